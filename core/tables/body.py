@@ -19,6 +19,8 @@ _SUMMARY = re.compile(
     r"|summe|gesamt|mittelwert|moyenne|promedio):?",
     re.IGNORECASE,
 )
+_ALSO_NAMES = ("max", "min", "sd")
+"""In a column of names, these are summaries only beside another one."""
 
 
 def table_of(grid: Grid, name: str, reading: Reading) -> Table:
@@ -78,7 +80,7 @@ def _data_rows(
             notes.append(f"Skipped: {counted(again.sum(), 'row')} repeating the column names.")
             rows = rows[~again]
     end = len(rows)
-    while end > max(1, len(rows) - 20) and _is_footer(grid, rows[end - 1], rows[0], values):
+    while end > max(1, len(rows) - 20) and _is_footer(grid, rows, end - 1, values):
         end -= 1
     if end < len(rows):
         notes.append(
@@ -90,18 +92,31 @@ def _data_rows(
     return rows[:end], below[~filled & (grid.lengths[below] > 1) & (below < rows[end - 1])]
 
 
-def _is_footer(grid: Grid, row: int, first_row: int, values: NDArray[np.float64]) -> bool:
+def _is_footer(grid: Grid, rows: NDArray[np.intp], place: int, values: NDArray[np.float64]) -> bool:
+    row = rows[place]
     filled = np.flatnonzero(grid.codes[row])
     column, code = filled[0], grid.codes[row, filled[0]]
-    word = grid.words.iloc[code]
-    if _SUMMARY.fullmatch(word):
-        # "Average" and "Max" may also be a person's answer or name.
-        above = grid.codes[first_row:row, column]
-        among_numbers = not np.isnan(values[above[0]])
-        return code not in above and (among_numbers or word.lower() not in ("max", "min"))
+    if _SUMMARY.fullmatch(grid.words.iloc[code]):
+        return _is_summary(grid, rows, place, values)
     if len(filled) > 1 or column > 0 or not np.isnan(values[code]):
         return False
-    return grid.lengths[row] == 1 or not np.isnan(values[grid.codes[first_row, 0]])
+    return grid.lengths[row] == 1 or not np.isnan(values[grid.codes[rows[0], 0]])
+
+
+def _is_summary(
+    grid: Grid, rows: NDArray[np.intp], place: int, values: NDArray[np.float64]
+) -> bool:
+    """Of a row that starts like one: "Average" may also be an answer, and "Max" a name."""
+    cells, above = grid.codes[rows[place]], grid.codes[rows[0] : rows[place]]
+    first, *others = np.flatnonzero(cells)
+    worded = [c for c in others if np.isnan(values[cells[c]]) and cells[c] in above[:, c]]
+    if cells[first] in above[:, first] or 2 * len(worded) > len(others):
+        return False
+    among_numbers = not np.isnan(values[above[0, first]])
+    if among_numbers or grid.words.iloc[cells[first]].lower() not in _ALSO_NAMES:
+        return True
+    labels = grid.words.iloc[grid.codes[rows[place - 1 : place + 2], first]]
+    return sum(bool(_SUMMARY.fullmatch(label)) for label in labels) > 1
 
 
 def _check_lengths(grid: Grid, header: Header, rows: NDArray[np.intp], notes: list[str]) -> int:

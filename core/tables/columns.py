@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -17,6 +18,9 @@ from core.tables.wording import is_no_answer, known_order, normal
 
 _NUMBER_FIRST = re.compile(r"\(?([-+]?\d{1,3})(?:\)| ?[-–—=:.]| ) ?\(?([^\W\d_][^\d]*?)\)?")
 _NUMBER_LAST = re.compile(r"([^\W\d_][^\d]*?) ?(?:\(|= ?|\n)([-+]?\d{1,3})\)?")
+_PERIOD = re.compile(
+    r"\d+ (?:(?:times?|x) (?:an?|per|each|every) )?(second|minute|hour|day|week|month|year)s?\b"
+)
 _MOST_TRIED = 5
 _MOST_WORDS = 200
 """A column with more distinct words than this is free text."""
@@ -62,25 +66,12 @@ def columns_of(frame: pd.DataFrame, table: Table, reading: Reading) -> dict[str,
     columns: dict[str, Column] = {}
     worded: dict[str, pd.Categorical] = {}
     declared = codes_among(reading.missing)
+    ordered = {normal(word) for order in reading.order for word in order}
     for name, cells in frame.items():
         labels = dict(table.value_labels.get(name, {}))
         column = columns[name] = Column(name, np.empty(0), labels)
         if isinstance(cells.dtype, pd.CategoricalDtype):
-            counts = np.bincount(cells.array.codes + 1, minlength=len(cells.cat.categories) + 1)
-            words = pd.Series(cells.cat.categories, dtype="str")
-            values = numbers(words, table.decimal)
-            texts = np.flatnonzero(np.isnan(values) & (counts[1:] > 0))
-            for place, word in zip(texts, words.iloc[texts[:_MOST_WORDS]], strict=False):
-                if no_answer(word):
-                    column.unanswered[word] = counts[place + 1]
-                elif labelled := _labelled_number(word):
-                    values[place] = labelled[0]
-                    labels.setdefault(*labelled)
-                else:
-                    column.unread[word] = counts[place + 1]
-            if len(texts) > _MOST_WORDS:
-                column.unread["…"] = counts[texts[_MOST_WORDS:] + 1].sum()
-            column.values = np.append(values, np.nan)[cells.array.codes]
+            _read_text(column, cells.array, table.decimal, no_answer, ordered)
             if column.unread:
                 worded[name] = cells.array
         else:
@@ -90,6 +81,38 @@ def columns_of(frame: pd.DataFrame, table: Table, reading: Reading) -> dict[str,
                 _blank(column, code)
     _read_wordings([columns[name] for name in worded], worded, reading)
     return columns
+
+
+def _read_text(
+    column: Column,
+    cells: pd.Categorical,
+    decimal: str | None,
+    no_answer: Callable[[str], bool],
+    ordered: set[str],
+) -> None:
+    """Take the numbers from a column that holds text. `ordered` words keep the user's order."""
+    counts = np.bincount(cells.codes + 1, minlength=len(cells.categories) + 1)[1:]
+    words = pd.Series(cells.categories, dtype="str")
+    values = numbers(words, decimal)
+    texts = np.flatnonzero(np.isnan(values) & (counts > 0))
+    tried = words.iloc[texts[:_MOST_WORDS]].tolist()
+    numbered = not _mixes_periods(tried)
+    for place, word in zip(texts, tried, strict=False):
+        if no_answer(word):
+            column.unanswered[word] = counts[place]
+        elif numbered and normal(word) not in ordered and (labelled := _labelled_number(word)):
+            values[place] = labelled[0]
+            column.labels.setdefault(*labelled)
+        else:
+            column.unread[word] = counts[place]
+    if len(texts) > _MOST_WORDS:
+        column.unread["…"] = counts[texts[_MOST_WORDS:]].sum()
+    column.values = np.append(values, np.nan)[cells.codes]
+
+
+def _mixes_periods(words: Iterable[str]) -> bool:
+    """Whether numbers count in different units, as in "2 weeks" and "1 month", and are no codes."""
+    return len({match[1] for word in words if (match := _PERIOD.match(normal(word)))}) > 1
 
 
 def codes_among(words: tuple[str, ...]) -> list[float]:

@@ -168,12 +168,15 @@ def pivot(
     source.flat[cells[~repeated]] = rows[~repeated]
     wide = {name: answers.array.take(source[i], allow_fill=True) for name, i in places.items()}
 
-    first = np.unique(persons, return_index=True)[1]
     about = {}
     for name in frame.columns.drop([form.item, form.answer]):
         codes = pd.factorize(frame[name])[0]
-        if ((codes == codes[first][persons]) | (codes < 0)).all():
-            about[f"{name} (column)" if name in wide else name] = frame[name].array.take(first)
+        filled = np.flatnonzero(codes >= 0)
+        telling = np.full(len(ids), -1)
+        telling[persons[filled]] = filled
+        if ((codes == codes[telling][persons]) | (codes < 0)).all():
+            column = frame[name].array.take(telling, allow_fill=True)
+            about[f"{name} (column)" if name in wide else name] = column
     return pd.DataFrame(about | wide, copy=False), list(places)
 
 
@@ -212,7 +215,7 @@ def narrowed(frame: pd.DataFrame, where: dict[str, str], notes: list[str]) -> pd
                 f"No row has {quoted(wanted)} as its {name} (--where). "
                 f"There are {listed(levels_of(frame[name]))}."
             )
-        kept = np.isin(codes, [levels.index(level) for level in found[:1]])
+        kept = np.isin(codes, [levels.index(level) for level in found])
         if not kept.all():
             notes.append(f"Left out: {counted((~kept).sum(), 'row')} whose {name} is not {wanted}.")
         frame = frame[kept]

@@ -143,6 +143,10 @@ def _by_type(members: list[Column]) -> list[list[Column]]:
     if 2 * len(discrete) >= len(clear or members):
         strangers = [column for column in members if not own[column.name].discrete]
         strangers = [column for column in strangers if own[column.name].high > 10]
+        if strangers:
+            # A few slips must not cost an item. They are refused later, with their place.
+            shared = scales.propose(discrete)
+            strangers = [column for column in strangers if not _mostly_on(column, shared)]
     else:
         top = np.median([own[column.name].high for column in members])
         strangers = [column for column in discrete if clear and own[column.name].high < top / 5]
@@ -152,6 +156,12 @@ def _by_type(members: list[Column]) -> list[list[Column]]:
         strangers += [column for column in texts if column not in strangers]
     kept = [column for column in members if column not in strangers]
     return [part for part in (kept, *_by_scale(strangers)) if part]
+
+
+def _mostly_on(column: Column, scale: Scale) -> bool:
+    values, counts = column.tally
+    inside = (values >= scale.low) & (values <= scale.high)
+    return bool(counts[inside].sum() >= 0.9 * counts[inside | ~scales.is_code(values)].sum())
 
 
 def _by_scale(members: list[Column]) -> list[list[Column]]:

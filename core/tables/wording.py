@@ -91,6 +91,9 @@ _STRENGTHS = {
 _PLAIN = _STRENGTHS[""]
 _STRENGTHS |= {"not at all": -12, "not": -_PLAIN, "not very": -2, "not so": -2, "not too": -2}
 _STRENGTHS |= {"not really": -2, "very slightly or not at all": -12}
+_BARE = {"no": -12, "none": -12, "nothing": -12, "never": -12, "little": 2, "some": 3}
+_BARE |= {"considerably": 8}
+"""Words that are a degree only where they are the whole answer."""
 _MODIFIER = "|".join(sorted(filter(None, _STRENGTHS), key=len, reverse=True))
 _GRADED = re.compile(rf"(?:({_MODIFIER})\b ?)?(.*?)(?: ({_MODIFIER}|at all))?")
 _MIDDLE = re.compile(r"neither\b.*|.*\bneutral\b.*|undecided|unsure|not sure|uncertain|mixed")
@@ -135,15 +138,13 @@ def _graded_order(written: dict[str, str]) -> tuple[str, ...] | None:
     ranks = {word: 0.0 for key, word in written.items() if _MIDDLE.fullmatch(key)}
     parts = {key: _degree(key) for key, word in written.items() if word not in ranks}
     qualities = {quality for _, quality in parts.values()} - {""}
-    bare = {quality: _OPPOSITES.get(quality, _NEGATION.sub("", quality)) for quality in qualities}
-    opposites = {
-        low: high
-        for low, high in bare.items()
-        if low in _OPPOSITES or (high != low and high in qualities)
-    }
+    one_sided = any(strength < 0 for strength, _ in parts.values())
+    opposites = _opposites(qualities, one_sided)
     positives = {opposites.get(quality, quality) for quality in qualities}
     graded = any(strength != _PLAIN for strength, _ in parts.values())
     if len(positives) > 1 or not (graded or opposites or positives & {"agree"}):
+        return None
+    if _in_doubt(parts.values(), middle=bool(ranks) and not opposites):
         return None
     for key, (strength, quality) in parts.items():
         ranks[written[key]] = -strength if quality in opposites else strength
@@ -151,7 +152,6 @@ def _graded_order(written: dict[str, str]) -> tuple[str, ...] | None:
         return None
     # A two-sided scale is symmetric, which gives away the categories that nobody chose.
     pairs = opposites or {low: high for low, high in _OPPOSITES.items() if high in positives}
-    one_sided = any(strength < 0 for strength, _ in parts.values())
     one_sided |= "important" in positives and 0 not in ranks.values()
     if pairs and not one_sided:
         low, high = next(iter(pairs.items()))
@@ -162,7 +162,35 @@ def _graded_order(written: dict[str, str]) -> tuple[str, ...] | None:
     return _ranked(ranks)
 
 
+def _opposites(qualities: set[str], one_sided: bool) -> dict[str, str]:
+    """The qualities that lie below the middle, each with its counterpart.
+
+    From "not at all difficult" to "very difficult" there is no counterpart, and the scale rises.
+    """
+    bare = {quality: _OPPOSITES.get(quality, _NEGATION.sub("", quality)) for quality in qualities}
+    return {
+        low: high
+        for low, high in bare.items()
+        if (low in _OPPOSITES and not one_sided) or (high != low and high in qualities)
+    }
+
+
+def _in_doubt(degrees: Collection[tuple[float, str]], middle: bool) -> bool:
+    """Whether a wording has no sure place. `middle` is a neutral answer without opposites."""
+    # Among bare degrees such as "a little" and "a lot", an unknown word could stand anywhere.
+    named = {strength for strength, quality in degrees if quality}
+    if named == {_PLAIN} and not all(quality for _, quality in degrees):
+        return True
+    # Straight after "not at all", surveys put "slightly" on either side of "neutral".
+    strengths = {strength for strength, _ in degrees}
+    denied = [strength for strength in strengths if strength < 0]
+    weak = any(0 < strength < _PLAIN for strength in strengths)
+    return middle and weak and len(denied) == 1 and denied[0] <= -_PLAIN
+
+
 def _degree(word: str) -> tuple[float, str]:
+    if word in _BARE:
+        return _BARE[word], ""
     match = _GRADED.fullmatch(word)
     assert match is not None
     before, quality, after = match.groups("")

@@ -348,3 +348,19 @@ def test_several_answers_past_a_usual_bound_do_not_move_it():
 
 def test_a_gap_before_the_last_category_is_pointed_out():
     assert noted(read(changed(LIKERT, "q1", [7] * 9)), "Nobody chose 6", "--missing")
+
+
+def test_a_few_slips_do_not_turn_an_item_into_a_covariate():
+    frame = ratings()
+    frame.loc[:2, "q3"] = [22, 34, 45]
+    with pytest.raises(InputError, match=r"q3.*3 answers outside"):
+        read(frame)
+
+
+@pytest.mark.parametrize("high", [4, 6, 10])
+def test_two_negative_codes_do_not_make_a_scale_two_sided(high):
+    frame = ratings(low=0, high=high)
+    frame.loc[:8, ["q1", "q2"]] = [-1, -2]
+    responses = read(frame)
+    assert bounds(responses) == {(0, high)}
+    assert_holds(responses, frame.mask(frame < 0))

@@ -95,3 +95,14 @@ def test_rows_without_a_person_are_counted():
     long = melted(FIRST).astype(object)
     long.loc[299, "id"] = None
     assert noted(read(long), "1 row without a person")
+
+
+def test_a_covariate_may_be_empty_in_some_rows_of_a_person():
+    long = melted(FIRST).assign(sex=lambda frame: np.where(frame.id % 2, "m", "f"))
+    long.loc[(long.index == 0) | (long.id == 102), "sex"] = None
+    assert read(long).covariates["sex"][:4] == ("m", None, "m", "f")
+
+
+def test_a_glob_keeps_the_rows_of_every_value_that_it_matches():
+    frame = FIRST.assign(site=["A1", "A2", "B1"] * 20)
+    assert_holds(read(frame, where={"site": "A*"}), FIRST[frame.site != "B1"])

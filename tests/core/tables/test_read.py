@@ -93,6 +93,22 @@ def test_what_surrounds_a_table_is_not_data(text):
     assert_holds(read(text), SLIDERS)
 
 
+@pytest.mark.parametrize(
+    ("last", "summaries"),
+    [("P60", ["Mean", "SD", "Min", "Max"]), ("P60", ["Min", "Max"]), ("SD", []), ("Max", [])],
+)
+def test_summaries_under_a_column_of_names(last, summaries):
+    frame = with_id(SLIDERS).assign(id=[*(f"P{number}" for number in range(1, 60)), last])
+    text = frame.to_csv(index=False) + "".join(f"{name},5,5,5,5,5\n" for name in summaries)
+    assert_holds(read(text), SLIDERS)
+
+
+def test_a_last_answer_of_average_is_no_summary():
+    frame = ratings()
+    frame["q1"] = [*frame.q1.replace(3, 4)[:-1], 3]
+    assert_holds(read(worded(frame, ["Very poor", "Poor", "Average", "Good", "Very good"])), frame)
+
+
 @pytest.mark.parametrize("encoding", ["utf-8", "cp1252", "utf-16", "utf-32"])
 def test_names_survive_their_encoding(encoding):
     frame = SLIDERS.set_axis(["Müdigkeit", "Ärger", "Größe", "Übelkeit", "Nervosität"], axis=1)

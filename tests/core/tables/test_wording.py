@@ -25,6 +25,12 @@ SCALES = [
     "Not at all|Several days|More than half the days|Nearly every day",
     "Very poor|Poor|Average|Good|Very good",
     "Very difficult|Difficult|Neutral|Easy|Very easy",
+    "Not difficult at all|Somewhat difficult|Very difficult|Extremely difficult",
+    "None|A little|Some|A lot",
+    "Never|A little|A lot",
+    "Very little|Little|Somewhat|Much|Very much",
+    "Not at all|Slightly|Moderately|Considerably|Extremely",
+    "Not at all useful|Not very useful|Neutral|Somewhat useful|Very useful",
     "Nie|Selten|Manchmal|Oft|Immer",
 ]
 
@@ -52,9 +58,19 @@ def test_other_words_get_no_order(words):
     assert known_order(words) is None
 
 
-def test_an_unknown_order_is_asked_for_and_never_alphabetical():
-    words = ["ei koskaan", "joskus", "usein", "aina"]
-    frame = ratings(high=4)
+@pytest.mark.parametrize(
+    "scale",
+    [
+        "ei koskaan|joskus|usein|aina",
+        "Zero|A little|A lot",
+        "Not at all satisfied|Slightly satisfied|Neutral|Very satisfied|Extremely satisfied",
+        "1 week|2 weeks|1 month|3 months|1 year",
+        "Never|2 times a month|1 time a week|3 times a week",
+    ],
+)
+def test_an_uncertain_order_is_asked_for_and_never_guessed(scale):
+    words = scale.split("|")
+    frame = ratings(high=len(words))
     with pytest.raises(InputError, match="--order"):
         read(worded(frame, words))
     assert_holds(read(worded(frame, words), order=[words]), frame)
@@ -72,6 +88,12 @@ def test_numbers_with_labels_keep_their_numbers(form):
     responses = read(frame.replace(ends))
     assert_holds(responses, frame)
     assert responses.items[0].category_labels[-1] == "Fully"
+
+
+def test_a_given_order_overrules_the_numbers_in_the_wordings():
+    words = ["0 times", "1 time", "2 or 3 times", "4 or more times"]
+    frame = ratings(high=4)
+    assert_holds(read(worded(frame, words), order=[words]), frame)
 
 
 def test_words_at_the_ends_and_numbers_between():
