@@ -12,6 +12,7 @@ from core.design.placement import MOST_POINTS
 from core.errors import InputError
 from core.tables.phrases import quoted
 from core.tables.reading import as_text
+from core.tables.scales import is_code
 
 _LABELLED_NUMBER = re.compile(r"\s*(-?\d+(?:\.\d+)?)(?:\s*$|\s*[-–=:.)(]?\s*[^\W\d])")
 _HOW_TO_BLANK = "list it among the missing codes (--missing on the command line)"
@@ -67,8 +68,10 @@ def _check_for_stray_code(used: Floats, name: str) -> None:
     usual = gaps.min() if len(gaps) < 3 else np.median(gaps)
     for position, gap in enumerate(gaps):
         negative = used[position] < 0 <= used[position + 1] and position == 0 and gap > usual
-        if negative or gap >= 4 * usual:
-            stray = used[position] if position < len(gaps) / 2 - 0.5 else used[position + 1]
+        coded = gap > usual and position > 0 and is_code(used[position + 1 :].astype(float)).all()
+        if negative or coded or gap >= 4 * usual:
+            is_low = not coded and position < len(gaps) / 2 - 0.5
+            stray = used[position] if is_low else used[position + 1]
             raise InputError(
                 f"Column {quoted(name)} holds the rating {stray:g}, far from the others. If it "
                 f"means no answer, {_HOW_TO_BLANK}. If it is a rating, give the scale's bounds "
