@@ -5,7 +5,6 @@ in it is replaced by the name of a member of the archive.
 """
 
 import hashlib
-import io
 import zipfile
 from pathlib import Path
 from typing import IO, Annotated, Any, Self, TypeVar
@@ -92,13 +91,6 @@ def write_record(record: Record, file: IO[bytes]) -> None:
 def read_record(record_type: type[R], file: Path | IO[bytes]) -> R:
     with zipfile.ZipFile(file) as archive:
         return record_type.model_validate_json(archive.read(_FIELDS), context=archive)
-
-
-def round_trip(record: R) -> R:
-    """The record as it reads after being stored."""
-    file = io.BytesIO()
-    write_record(record, file)
-    return read_record(type(record), file)
 
 
 def fingerprint(*values: Any) -> str:

@@ -9,11 +9,12 @@ from core.likert.example import example_table
 from core.likert.models import Targets
 from core.likert.request import LikertRequest
 from core.likert.simulation import TrueItem, simulate
-from core.records import fingerprint, round_trip
+from core.records import fingerprint
 from core.tables.interpret import interpret
 from core.tables.read import read_table
 from core.tables.reading import Reading
 from core.work import Work
+from tests.records import round_trip
 
 QUICK = Targets(rhat=1.05, ess=100)
 

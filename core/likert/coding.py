@@ -90,14 +90,18 @@ class Coded:
         return replace(self, categories=categories)
 
 
-def code(responses: Responses, specification: Specification) -> Coded:
-    """Check and recode the responses. It is quick, so it can vet a request before any fit."""
+def require_likert(responses: Responses) -> None:
     if responses.kind != "likert":
         raise InputError("These are slider answers. Read them as Likert answers to fit this model.")
+
+
+def code(responses: Responses, specification: Specification) -> Coded:
+    """Check and recode the responses. It is quick, so it can vet a request before any fit."""
+    require_likert(responses)
     notes: list[str] = []
     responses = _varying_items(responses, notes)
-    has_answers = np.isfinite(responses.answers).sum(axis=1) > 0
-    rows = _rows_with_covariates(responses, specification, np.flatnonzero(has_answers), notes)
+    input_rows, answering = len(responses.answers), responses.answering
+    rows = _rows_with_covariates(responses, specification, answering, notes)
     levels, design = _dummies(responses, specification, rows)
     responses = responses.model_copy(update={"answers": responses.answers[rows]})
     responses = _varying_items(responses, notes)
@@ -120,12 +124,12 @@ def code(responses: Responses, specification: Specification) -> Coded:
         levels=levels,
         design=design,
         rows=rows,
-        input_rows=has_answers.size,
+        input_rows=input_rows,
         answered=Answered(
             fingerprint=_answers_fingerprint(responses, categories, rows),
             persons=len(rows),
             answers=int((categories != MISSING).sum()),
-            without_covariate=int(has_answers.sum()) - len(rows),
+            without_covariate=len(answering) - len(rows),
         ),
         notes=tuple(notes),
     )
@@ -205,9 +209,8 @@ def _dummies(
                 levels.append(Level(covariate, name, reference, counts[name], counts[reference]))
                 columns.append(values == name)
     design = np.array(columns, dtype=float).reshape(len(levels), len(rows)).T
-    if levels and np.linalg.matrix_rank(np.column_stack([np.ones(len(rows)), design])) <= len(
-        levels
-    ):
+    with_intercept = np.column_stack([np.ones(len(rows)), design])
+    if levels and np.linalg.matrix_rank(with_intercept) <= len(levels):
         raise InputError(
             f"{' and '.join(specification.dif)} divide the persons in the same way, so their "
             "effects cannot be told apart. Test them one at a time."
@@ -219,9 +222,7 @@ def _check_groups_vary(coded: Coded) -> None:
     """A group at one end of every scale would make a flat prior's posterior improper."""
     given = coded.categories != MISSING
     above_floor = coded.categories.max(axis=0) > 0
-    below_ceiling = (given & (coded.categories < coded.category_counts[:, None] - 1)).sum(
-        axis=0
-    ) > 0
+    below_ceiling = (given & (coded.categories < coded.category_counts[:, None] - 1)).any(axis=0)
     for level, dummy in zip(coded.levels, coded.design.T, strict=True):
         siblings = [other.covariate == level.covariate for other in coded.levels]
         in_reference = ~coded.design[:, siblings].any(axis=1)

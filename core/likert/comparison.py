@@ -42,11 +42,6 @@ class Comparison(Record):
 
     rows: tuple[Ranked, ...]
 
-    @property
-    def best_sound(self) -> Ranked | None:
-        """The best fit that carries no warning."""
-        return next((row for row in self.rows if not row.warnings), None)
-
 
 def compare(fits: Sequence[Fit]) -> Comparison:
     """Rank the fits, or refuse if they did not all see the same answers."""

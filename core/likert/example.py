@@ -5,7 +5,6 @@ import pandas as pd
 
 from core.likert.simulation import TrueItem, simulate
 
-SPARSE_CATEGORY = 1
 WEAK_ITEM = "drive_5"
 DIF_ITEM = "calm_2"
 

@@ -213,6 +213,12 @@ def category_probabilities(
     return weights / weights.sum(axis=-1, keepdims=True)
 
 
+def trait_quadrature() -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+    """Gauss–Hermite nodes, and weights that average over a standard normal trait."""
+    nodes, weights = np.polynomial.hermite_e.hermegauss(41)
+    return nodes, weights / weights.sum()
+
+
 def score_moments(
     probabilities: NDArray[np.float64],
 ) -> tuple[NDArray[np.float64], NDArray[np.float64]]:

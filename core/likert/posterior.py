@@ -167,9 +167,8 @@ class Posterior:
         }
         if layout.located:
             starts = layout.scale_starts
-            centres = np.add.reduceat(self.sampled.thresholds, starts[:-1], axis=-1) / np.diff(
-                starts
-            )
+            totals = np.add.reduceat(self.sampled.thresholds, starts[:-1], axis=-1)
+            centres = totals / np.diff(starts)
             effects = (
                 self.sampled.location / self.sampled.discrimination + centres[..., coded.scale]
             )

@@ -44,9 +44,8 @@ class Standardised:
         sd = np.sqrt(covariance.diagonal(axis1=1, axis2=2))
         discrimination = pooled(posterior.discrimination) * sd[:, coded.dimension]
         thresholds = pooled(posterior.sampled.cuts) / discrimination[..., None]
-        thresholds[:, np.arange(thresholds.shape[-1]) >= coded.category_counts[:, None] - 1] = (
-            np.nan
-        )
+        beyond_last = np.arange(thresholds.shape[-1]) >= coded.category_counts[:, None] - 1
+        thresholds[:, beyond_last] = np.nan
         correlation = covariance / (sd[:, None] * sd[..., None])
         return cls(posterior, sd, correlation, discrimination, thresholds)
 

@@ -46,12 +46,11 @@ def analyse(responses: Responses, request: SliderRequest, work: Work | None = No
     if not assessed:
         raise InputError(f"No model could be fitted. {failures[models[0]]}")
 
-    way: Way = "native" if request.bins == "native" else "binned"
     persons = assessed[0][1].person
     return SliderResult(
         protocol=request.protocol,
         bins=request.bin_count,
-        way=way,
+        way=request.way,
         splits=len(splits),
         given_cells=bool(request.hidden),
         default_models=not request.models,
@@ -65,7 +64,7 @@ def analyse(responses: Responses, request: SliderRequest, work: Work | None = No
         tested=np.unique(persons).size,
         hidden=persons.size,
         crowding=crowding,
-        models=_compared(assessed, way),
+        models=_compared(assessed, request.way),
         failures=failures,
         warnings=(*warnings, *cautions(answers, loadings, request.protocol)),
     )

@@ -6,6 +6,7 @@ from pydantic import Field, field_validator, model_validator
 
 from core.records import Record
 from core.slider.families.registry import CORE_MODELS, FAMILIES
+from core.slider.scores import Way
 
 Protocol = Literal["standard", "published"]
 
@@ -53,6 +54,11 @@ class SliderRequest(Record):
                     "Use the standard protocol, or choose among the five core models."
                 )
         return self
+
+    @property
+    def way(self) -> Way:
+        """The score that decides the verdict."""
+        return "native" if self.bins == "native" else "binned"
 
     @property
     def bin_count(self) -> int:

@@ -83,8 +83,7 @@ def cautions(answers: Answers, loadings: Floats, protocol: Protocol) -> list[str
     if len(answers.names) == 2:
         found.append(
             f"With only {answers.names[0]} and {answers.names[1]}, the answers cannot show which "
-            "is "
-            "the better measure, so the two are taken to be equally good."
+            "is the better measure, so the two are taken to be equally good."
         )
     if (sparse := answers.seen.sum(axis=0) < 20).any():
         found.append(

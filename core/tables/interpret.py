@@ -296,7 +296,7 @@ def _varying(responses: Responses, notes: list[str]) -> Responses:
 
 def _cautions(responses: Responses, found: Findings) -> list[str]:
     notes = []
-    if silent := int(np.isnan(responses.answers).all(axis=1).sum()):
+    if silent := len(responses.ids) - len(responses.answering):
         notes.append(f"Without any answer: {counted(silent, 'person')}, whose scores stay empty.")
     if not found.long and len(responses.items) > 3 * len(responses.ids):
         notes.append("There are far more items than persons. Check that each row is one person.")

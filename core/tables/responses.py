@@ -4,6 +4,7 @@ from collections.abc import Collection
 from typing import Literal, Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from core.records import Array, Record
 
@@ -45,6 +46,11 @@ class Responses(Record):
     @property
     def names(self) -> tuple[str, ...]:
         return tuple(item.name for item in self.items)
+
+    @property
+    def answering(self) -> NDArray[np.intp]:
+        """The rows of the persons who gave any answer."""
+        return np.flatnonzero(np.isfinite(self.answers).any(axis=1))
 
     def without(self, names: Collection[str]) -> Self:
         """The same persons, less the named items."""

@@ -3,7 +3,8 @@ import pytest
 from pydantic import Field
 
 from core.errors import InputError
-from core.records import Array, Record, fingerprint, round_trip
+from core.records import Array, Record, fingerprint
+from tests.records import round_trip
 
 
 class Sample(Record):

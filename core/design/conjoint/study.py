@@ -20,7 +20,7 @@ from core.tables.phrases import counted, listed, quoted, shortened
 from core.tables.reading import as_text, require
 
 if TYPE_CHECKING:
-    from core.tables.read import Table
+    from core.tables.table import Table
 
 _FLAGS = dict.fromkeys(("1", "true", "yes", "y", "x"), True) | dict.fromkeys(
     ("0", "false", "no", "n"), False

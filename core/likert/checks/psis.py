@@ -1,7 +1,6 @@
 """Pareto-smoothed importance sampling (Vehtari et al. 2024) for many answers at once.
 
-ArviZ gives the same values one answer at a time, and takes about twenty times as long, which is as
-long as the sampling. `benchmarks/likert.py` measures both.
+ArviZ gives the same values, but one answer at a time, which would cost as much as the sampling.
 """
 
 import math

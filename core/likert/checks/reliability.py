@@ -12,12 +12,12 @@ from core.likert.checks.joint_draws import spread_evenly
 from core.likert.density.layout import PERSONS
 from core.likert.density.vector_math import Floats
 from core.likert.fit_record import Estimate, Estimates, Reliability, TraitReliability
-from core.likert.models import Link, category_probabilities, score_moments
+from core.likert.models import Link, category_probabilities, score_moments, trait_quadrature
 from core.likert.standardised import Standardised, pooled
 
 LOGISTIC_VARIANCE = math.pi**2 / 3
 SUM_SCORE_DRAWS = 400
-_NODES, _HERMITE_TERMS = 41, 20
+_HERMITE_TERMS = 20
 
 
 def reliability(
@@ -82,9 +82,8 @@ def sum_score_reliability(standardised: Standardised, link: Link) -> tuple[Float
     """
     coded = standardised.posterior.coded
     draws = spread_evenly(len(standardised.trait_sd), SUM_SCORE_DRAWS)
-    nodes, weights = hermite_e.hermegauss(_NODES)
-    weights = weights / weights.sum()
-    expected = np.zeros((len(draws), len(coded.dimensions), _NODES))
+    nodes, weights = trait_quadrature()
+    expected = np.zeros((len(draws), len(coded.dimensions), len(nodes)))
     error = np.zeros(expected.shape[:2])
     for index, item in enumerate(coded.items):
         probabilities = category_probabilities(link, nodes, *standardised.item(index, draws))

@@ -1,7 +1,7 @@
 """Rank-normalised R-hat and effective sample sizes (Vehtari et al. 2021), for many parameters.
 
-ArviZ gives the same values one parameter at a time, and takes over ten times as long: after every
-round, that would be a third of a small fit's sampling time. `benchmarks/likert.py` measures both.
+ArviZ gives the same values, but one parameter at a time, which is too slow to repeat after every
+round of sampling.
 """
 
 from typing import Any, NamedTuple

@@ -15,6 +15,7 @@ from core.likert.models import (
     StructureKey,
     category_probabilities,
     score_moments,
+    trait_quadrature,
 )
 from core.likert.result import Strength
 from core.likert.workflow.advice import Advice
@@ -37,12 +38,8 @@ _UNSOUND = (
 )
 
 
-def _answering(responses: Responses) -> np.ndarray:
-    return np.flatnonzero(np.isfinite(responses.answers).any(axis=1))
-
-
 def advise_sample(responses: Responses) -> Advice[int]:
-    persons = len(_answering(responses))
+    persons = len(responses.answering)
     answers_each = np.isfinite(responses.answers).sum() / max(persons, 1)
     enough = max(SMALLEST_SAMPLE, int(round(SAMPLE_ANSWERS / max(answers_each, 1), -2)))
     if persons <= 1.5 * enough:
@@ -55,7 +52,7 @@ def advise_sample(responses: Responses) -> Advice[int]:
 
 
 def sampled(responses: Responses, size: int, seed: int) -> Responses:
-    rows = _answering(responses)
+    rows = responses.answering
     if not 0 < size < len(rows):
         return responses
     rows = np.sort(np.random.default_rng(seed).choice(rows, size, replace=False))
@@ -139,8 +136,7 @@ def advise_final(fits: Sequence[Fit]) -> Advice[Specification]:
 def strength_of(fit: Fit) -> Strength:
     """An item is weak if it follows its trait loosely and discriminates clearly below the rest."""
     model, parameters = MODELS[fit.specification.model], fit.item_parameters
-    nodes, weights = np.polynomial.hermite_e.hermegauss(41)
-    weights /= weights.sum()
+    nodes, weights = trait_quadrature()
     loadings, weak = {}, []
     for index, item in enumerate(fit.items):
         thresholds = parameters.thresholds.median[index, : len(item.categories) - 1]

@@ -18,7 +18,7 @@ MOST_LOST = 0.2
 
 
 def describe_covariates(responses: Responses) -> tuple[Covariate, ...]:
-    answering = np.flatnonzero(np.isfinite(responses.answers).any(axis=1))
+    answering = responses.answering
     described = []
     for name, values in responses.covariates.items():
         counts = Counter(level for row in answering if (level := values[row]) is not None)

@@ -3,10 +3,8 @@
 from collections.abc import Sequence
 from typing import Any, TypeVar
 
-import numpy as np
-
 from core.errors import InputError
-from core.likert.coding import MAX_ITEMS, code
+from core.likert.coding import MAX_ITEMS, code, require_likert
 from core.likert.comparison import compare
 from core.likert.fit_record import Fit
 from core.likert.models import MODELS, STRUCTURES, ModelKey, Specification, StructureKey
@@ -28,8 +26,7 @@ class Validation:
     """One run of a request. `result` is always fit to be shown."""
 
     def __init__(self, responses: Responses, request: LikertRequest, work: Work) -> None:
-        if responses.kind != "likert":
-            code(responses, Specification())
+        require_likert(responses)
         if len(responses.items) > MAX_ITEMS:
             raise InputError(
                 f"This table has {len(responses.items):,} items, and the limit is {MAX_ITEMS}. "
@@ -43,7 +40,7 @@ class Validation:
             request=request,
             ids=responses.ids,
             id_column=responses.id_column,
-            persons=int(np.isfinite(responses.answers).any(axis=1).sum()),
+            persons=len(responses.answering),
             items=responses.items,
             covariates=groups.describe_covariates(responses),
         )

@@ -102,7 +102,7 @@ def _try(
         truth = difficulties(condition.items)
         errors[DIFFICULTY] = Errors(_correlation(truth, estimates[DIFFICULTY].value))
     return Trial(
-        log_prob=float(np.mean(said.native if request.bins == "native" else said.binned)),
+        log_prob=float(np.mean(said.scored(request.scoring.way))),
         rmse=said.rmse().value,
         correlation=said.correlation().value,
         improper=any(one.improper for one in (fit, *held_out.fits)),

@@ -107,12 +107,10 @@ def _log(probability: Floats) -> Floats:
 
 
 def _on_the_cuts(cuts: Cuts, cells: Cells) -> Floats:
+    """Each answer midway between its starting cuts, or a little beyond the cut of an open end."""
     low, high = cuts.of_cells(cuts.start).T
-    beyond = (
-        0.3
-        * (high[high < kernels.OPEN].max(initial=1) - low[low > -kernels.OPEN].min(initial=-1))
-        / 2
-    )
+    span = high[high < kernels.OPEN].max(initial=1) - low[low > -kernels.OPEN].min(initial=-1)
+    beyond = 0.3 * span / 2
     middles = np.where(
         cells.code == 0,
         high - beyond,

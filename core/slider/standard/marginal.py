@@ -103,10 +103,8 @@ class Marginal:
         among_cuts = jacobian.reshape(-1, shared.size).T @ carried.reshape(-1, shared.size)
         among_cuts += self._shape.curvature(shared, terms.gradient[:, own:])
         hessian = block_diag(hessian, among_cuts - np.diag(self._shape.precision))
-        hessian[: items * own, items * own :], hessian[items * own :, : items * own] = (
-            mixed,
-            mixed.T,
-        )
+        hessian[: items * own, items * own :] = mixed
+        hessian[items * own :, : items * own] = mixed.T
         return hessian
 
 

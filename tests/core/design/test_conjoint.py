@@ -18,9 +18,10 @@ from core.design.simulate import (
     equally_attractive,
 )
 from core.errors import InputError
-from core.records import fingerprint, round_trip
+from core.records import fingerprint
 from core.tables.read import Table, read_table
 from core.tables.reading import Reading
+from tests.records import round_trip
 
 BETA = np.array(list(PART_WORTHS.values()))
 
@@ -193,6 +194,7 @@ def changed(name, value, rows):
         (changed("rating", "maybe", "task == 9"), "^Task 9 has the rating “maybe”"),
         (changed("rating", 99, "task == 9"), "“rating” holds the rating 99"),
         (changed("rating", 9, "task == 9"), "“rating” holds the rating 9,"),
+        (changed("rating", 8, "task == 9"), "“rating” holds the rating 8,"),
         (changed("rating", -1, "task == 9"), "“rating” holds the rating -1"),
         (changed("rating", 3, "task > 0"), "only the rating 3"),
         (changed("price", None, "task == 5"), "^Task 5 has an empty cell in attribute “price”"),

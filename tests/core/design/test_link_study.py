@@ -6,8 +6,8 @@ from core.design.link_study.analysis import analyse
 from core.design.link_study.request import LinkStudyRequest
 from core.design.link_study.result import Chance
 from core.errors import CancelledError, InputError
-from core.records import round_trip
 from core.work import Work
+from tests.records import round_trip
 
 SMALL = LinkStudyRequest(price_spreads=(0.5,), tasks=(300,), replications=4)
 

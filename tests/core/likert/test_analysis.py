@@ -12,9 +12,10 @@ from core.likert.analysis import analyse
 from core.likert.models import Targets
 from core.likert.request import LikertRequest
 from core.likert.workflow.keying import moved
-from core.records import fingerprint, round_trip
+from core.records import fingerprint
 from core.tables.interpret import load
 from tests.likert_runs import KeepingWork, example_responses, example_run, instrument, quick
+from tests.records import round_trip
 
 
 def refitted(**changes):
@@ -27,7 +28,7 @@ def refitted(**changes):
 
 def test_the_workflow_finds_the_three_flaws_of_the_example():
     result = example_run()[0]
-    assert [merge.codes for merge in result.taken.merge] == [(example.SPARSE_CATEGORY, 2)]
+    assert [merge.codes for merge in result.taken.merge] == [(1, 2)]
     assert result.taken.drop == (example.WEAK_ITEM,)
     (contrast,) = result.dif.dif
     shifted = [i.name for i, flag in zip(result.dif.items, contrast.flagged, strict=True) if flag]

@@ -17,9 +17,10 @@ from core.likert.fitting import fit
 from core.likert.models import Priors, Specification, Targets
 from core.likert.sampling import chain
 from core.likert.simulation import TrueItem, simulate
-from core.records import fingerprint, round_trip
+from core.records import fingerprint
 from core.tables.interpret import load
 from core.work import listening
+from tests.records import round_trip
 
 QUICK = Targets(rhat=1.5, ess=20, max_draws=50)
 MODEST = Targets(rhat=1.05, ess=100)
@@ -226,7 +227,8 @@ def test_sampling_goes_on_to_the_targets_or_says_that_it_missed_them():
     missed = fit(small(), RASCH, 1, targets=Targets(ess=5000, max_draws=100))
     assert missed.diagnostics.draws == 100
     assert any("effective sample size" in warning for warning in missed.warnings)
-    assert compare([missed, met]).best_sound.index == 1
+    ranked = compare([missed, met]).rows
+    assert {row.index: row.warnings for row in ranked} == {0: missed.warnings, 1: ()}
 
 
 def test_divergences_are_retried_with_smaller_steps_and_reported_if_they_stay(monkeypatch):

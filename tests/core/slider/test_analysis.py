@@ -2,13 +2,14 @@ import numpy as np
 import pytest
 
 from core.errors import CancelledError, InputError
-from core.records import fingerprint, round_trip
+from core.records import fingerprint
 from core.slider import assessment
 from core.slider.analysis import analyse
 from core.slider.families.registry import CORE_MODELS, FAMILIES
 from core.slider.fit import FitError
 from core.slider.request import SliderRequest
 from core.work import Work, listening
+from tests.records import round_trip
 
 ALL = SliderRequest(models=list(FAMILIES))
 PUBLIC = [

@@ -3,8 +3,8 @@ import pandas as pd
 import pytest
 
 from core.errors import InputError
-from core.records import round_trip
 from core.tables.reading import Reading
+from tests.records import round_trip
 from tests.tables import assert_holds, bounds, findings, noted, ratings, read, with_id
 
 LIKERT = ratings()

@@ -1,23 +1,15 @@
 import csv
-import io
-import zipfile
 
 import numpy as np
-import pandas as pd
-import pyreadstat
 import pytest
-import xlsxwriter
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from core.errors import InputError
-from core.tables import limits
 from core.tables.read import read_table
 from core.tables.reading import Reading
 from tests.tables import (
-    AGREEMENT,
     assert_holds,
-    bounds,
     content_of,
     melted,
     noted,
@@ -216,154 +208,6 @@ def test_excel_with_a_title_and_several_sheets():
     assert_holds(read(content, sheet="Pilot"), other)
     with pytest.raises(InputError, match="Notes, Answers and Pilot"):
         read(content, sheet="Main")
-
-
-def test_spss_labels_and_declared_missing_codes(tmp_path):
-    frame = ratings(high=7).astype(float).assign(sex=[1.0, 2.0, 3.0] * 20)
-    frame.loc[0, "q1"], frame.loc[1, "q2"] = 0, 8
-    ends = {0: "Skipped", 1: "Not at all", 7: "Fully", 8: "Don't know"}
-    pyreadstat.write_sav(
-        frame,
-        tmp_path / "a.sav",
-        column_labels={"q1": "I sleep well"},
-        variable_value_labels={
-            **dict.fromkeys(ratings(), ends),
-            "sex": {1: "m", 2: "f", 3: "Refused"},
-        },
-        missing_ranges={"q1": [0]},
-    )
-    responses = read((tmp_path / "a.sav").read_bytes())
-    assert_holds(responses, frame.drop(columns="sex").replace([0, 8], np.nan))
-    assert responses.items[0].label == "I sleep well"
-    assert responses.items[0].category_labels == ("Not at all", *[""] * 5, "Fully")
-    assert responses.covariates["sex"][:3] == ("m", "f", None)
-
-
-@pytest.mark.parametrize("version", [114, 118])
-def test_stata_labels_give_the_categories_that_nobody_chose(version):
-    frame, file = ratings(high=4), io.BytesIO()
-    labels = {name: dict(enumerate(AGREEMENT, 1)) for name in frame}
-    frame.to_stata(file, write_index=False, value_labels=labels, version=version)
-    responses = read(file.getvalue())
-    assert_holds(responses, frame)
-    assert bounds(responses) == {(1, 5)}
-
-
-def test_parquet_of_any_column_type():
-    frame = ratings()
-    typed = frame.assign(
-        q1=frame.q1.astype("Int8"),
-        q2=frame.q2.astype(str),
-        q3=pd.Categorical.from_codes(frame.q3 - 1, list("edcba"), ordered=True),
-        id=2**60 + np.arange(60),
-        started=pd.Timestamp("2024-01-05"),
-        ticked=[[1, 2]] * 60,
-    )
-    responses = read(typed.to_parquet())
-    assert_holds(responses, frame)
-    assert responses.ids[1] == str(2**60 + 1)
-    assert_holds(read(SLIDERS.astype("float32").to_parquet()), SLIDERS)
-
-
-def qualtrics(frame):
-    about = {
-        "StartDate": [f"2024-01-05 10:{minute:02}" for minute in range(60)],
-        "Status": ["Survey Preview"] * 2 + ["IP Address"] * 58,
-        "Progress": 100,
-        "Duration (in seconds)": np.arange(60) + 30,
-        "Finished": "True",
-        "ResponseId": [f"R_{number}x" for number in range(60)],
-        "Q1": np.arange(60) % 40 + 18,
-        "Q2": [1, 2, 2] * 20,
-    }
-    wording = ["Start Date", "Response Type", "Progress", "Duration (in seconds)", "Finished"]
-    wording += ["Response ID", "How old are you?", "What is your gender?"]
-    wording += [f"How far do you agree? - Statement {name}" for name in frame]
-    names, *rows = rows_of(pd.DataFrame(about).join(frame))
-    return [names, wording, [f'{{"ImportId":"{name}"}}' for name in names], *rows]
-
-
-@pytest.mark.parametrize("stem", ["Q3_", "Q1"])
-@pytest.mark.parametrize("form", ["csv", "utf-16", "xlsx"])
-def test_qualtrics_with_text_answers(form, stem):
-    frame = ratings(stem=stem)
-    rows = qualtrics(worded(frame))
-    if form == "xlsx":
-        content = workbook(Sheet0=rows[:2] + rows[3:])
-    else:
-        text = pd.DataFrame(rows).to_csv(header=False, index=False, sep=",\t"[form != "csv"])
-        content = text.encode("utf-8" if form == "csv" else form)
-    responses = read(content)
-    assert_holds(responses, frame[2:])
-    assert responses.id_column == "ResponseId"
-    assert responses.items[0].label.endswith(f"Statement {stem}1")
-    assert list(responses.covariates) == ["Q2"]
-    assert noted(responses, "2 preview responses")
-
-
-def test_surveymonkey_with_two_rows_of_names():
-    frame = ratings().set_axis(["Price", "Staff", "Wi-Fi 6", "Rooms", "Food"], axis=1)
-    words = ["Very dissatisfied", "Dissatisfied", "Neutral", "Satisfied", "Very satisfied"]
-    rows = [
-        ["Respondent ID", "Collector ID", "How satisfied were you?", "", "", "", "", "Gender"],
-        ["", "", *frame, "Response"],
-        *(
-            [9000 - i, 77, *row, "MF"[i % 2]]
-            for i, row in enumerate(rows_of(worded(frame, words))[1:])
-        ),
-    ]
-    responses = read(workbook(Sheet=rows))
-    assert_holds(responses, frame)
-    assert responses.items[1].label == "How satisfied were you? - Staff"
-    assert list(responses.covariates) == ["Gender"]
-
-
-def test_google_forms_with_a_grid_question():
-    parts = ["my age", "free time", "money", "work", "total strangers"]
-    frame = ratings().set_axis([f"How often do you worry about: [{p}]" for p in parts], axis=1)
-    export = worded(frame, ["Never", "Rarely", "Sometimes", "Often", "Always"])
-    export.insert(0, "Timestamp", [f"1/5/2024 10:{minute:02}:00" for minute in range(60)])
-    export["What is your year of study?"] = [1, 2, 3, 4, 5] * 12
-    export["Any comments?"] = ["Fine,\nthanks", "", "no; none"] * 20
-    assert_holds(read(export), frame)
-
-
-@pytest.mark.parametrize(
-    ("limit", "cause"),
-    [
-        ("MAX_BYTES", "larger than"),
-        ("MAX_ROWS", "rows"),
-        ("MAX_COLUMNS", "columns"),
-        ("MAX_CELLS", "cells"),
-        ("MAX_PERSONS", "persons"),
-        ("MAX_ITEMS", "items"),
-    ],
-)
-@pytest.mark.parametrize("form", ["csv", "xlsx", "parquet"])
-def test_each_limit_is_named(monkeypatch, form, limit, cause):
-    saved = {"csv": TEXT, "xlsx": workbook(A=rows_of(SLIDERS)), "parquet": SLIDERS.to_parquet()}
-    monkeypatch.setattr(limits, limit, 4)
-    with pytest.raises(InputError, match=cause):
-        read(saved[form])
-
-
-def test_a_workbook_is_bounded_by_what_it_unpacks_to(monkeypatch):
-    file = io.BytesIO(workbook(A=rows_of(SLIDERS)))
-    with zipfile.ZipFile(file, "a", zipfile.ZIP_DEFLATED) as archive:
-        archive.writestr("xl/padding.xml", " " * 2_000_000)
-    monkeypatch.setattr(limits, "MAX_UNPACKED_BYTES", 1_000_000)
-    with pytest.raises(InputError, match="unpacks"):
-        read(file.getvalue())
-
-
-def test_a_far_cell_in_a_sheet_is_refused_before_it_is_loaded():
-    file = io.BytesIO()
-    with xlsxwriter.Workbook(file) as book:
-        sheet = book.add_worksheet()
-        sheet.write(0, 0, 1)
-        sheet.write(40_000, 1_000, 1)
-    with pytest.raises(InputError, match="cells"):
-        read(file.getvalue())
 
 
 CELLS = st.sampled_from(

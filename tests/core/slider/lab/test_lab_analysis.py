@@ -2,13 +2,14 @@ import numpy as np
 import pytest
 
 from core.errors import CancelledError, InputError
-from core.records import fingerprint, round_trip
+from core.records import fingerprint
 from core.slider.families.registry import FAMILIES
 from core.slider.fit import FitError
 from core.slider.lab import analysis, replication
 from core.slider.lab.analysis import analyse
 from core.slider.lab.request import LabRequest
 from core.work import Work
+from tests.records import round_trip
 
 SMALL = LabRequest(
     persons=(80,), items=(4,), inflation=(0.1,), replications=3, models=("linear", "beta_item")

@@ -4,7 +4,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from core.errors import InputError
-from core.records import round_trip
 from core.slider.answers import Answers
 from core.slider.families.registry import CORE_MODELS, FAMILIES
 from core.slider.lab.request import PRESETS, LabRequest
@@ -12,6 +11,7 @@ from core.slider.lab.tables import Condition, draw_table
 from core.tables.interpret import interpret
 from core.tables.read import read_table
 from core.tables.reading import Reading
+from tests.records import round_trip
 
 CLEAN = Condition(generator="samejima", persons=2000, items=10)
 
