@@ -5,7 +5,7 @@
   const bySettings = new WeakMap();
   const nextFrame = () => new Promise(requestAnimationFrame);
   const asText = (value) => String(typeof value === "boolean" ? Number(value) : (value ?? ""));
-  const outlines = new WeakMap();
+  const painted = new WeakMap();
   const RETRY_MILLISECONDS = 2000;
   const POINTS = { x: 0, y: 0, text: 0, textposition: 0, hovertext: 0, customdata: 0 };
   const AT_ONCE = { mode: "immediate", transition: { duration: 0 }, frame: { duration: 0, redraw: false } };
@@ -51,16 +51,20 @@
     const axes = data.flatMap(({ xaxis = "x", yaxis = "y" }) => [xaxis, yaxis]);
     const fixed = axes.every((axis) => layout[axis.replace(/^./, "$&axis")]?.range);
     if (!fixed || data.some(({ type = "scatter" }) => type !== "scatter")) return null;
-    return JSON.stringify([layout, data.map((trace) => ({ ...trace, ...POINTS }))]);
+    const bare = (trace) => ({ ...trace, ...POINTS, marker: { ...trace.marker, size: 0 } });
+    return JSON.stringify([layout, data.map(bare)]);
   }
 
   // Moving the points alone is quicker than a redraw with axes and legend.
   function paint(plot, { data, layout }, config) {
     if (dash.presenter.presenting()) dash.presenter.enlarge({ data, layout });
-    const before = outlines.get(plot);
-    outlines.set(plot, outline({ data, layout }));
-    if (before && before === outlines.get(plot)) return Plotly.animate(plot, { data }, AT_ONCE);
-    return Plotly.react(plot, data, { ...layout, autosize: true }, config);
+    const before = painted.get(plot);
+    const now = { outline: outline({ data, layout }), points: JSON.stringify(data) };
+    painted.set(plot, now);
+    if (!now.outline || now.outline !== before?.outline) {
+      return Plotly.react(plot, data, { ...layout, autosize: true }, config);
+    }
+    if (now.points !== before.points) return Plotly.animate(plot, { data }, AT_ONCE);
   }
 
   class Widget {
@@ -151,6 +155,7 @@
       this.drawn = query;
       if (refusal) return this.refuse(refusal);
       if (!this.root.isConnected) return;
+      this.holdSentence();
       const painting = this.paint(figures);
       if (query === this.query() && Object.keys(words.corrected).length) {
         this.set(words.corrected);
@@ -165,10 +170,14 @@
       return this.refresh();
     }
 
+    // A sentence that shrank would pull the sliders under it away from the pointer.
+    holdSentence() {
+      const sentence = this.root.querySelector(".widget-sentence");
+      sentence.style.minHeight = this.root.matches(":active") ? `${sentence.offsetHeight}px` : "";
+    }
+
     say(words) {
       const sentence = this.root.querySelector(".widget-sentence");
-      // A sentence that shrank would pull the sliders under it away from the pointer.
-      sentence.style.minHeight = this.root.matches(":active") ? `${sentence.offsetHeight}px` : "";
       sentence.textContent = words.sentence;
       sentence.classList.remove("refusal");
       const facts = words.facts.map(([label, text]) => {

@@ -127,9 +127,7 @@ def main(*keys: str) -> None:
     with tempfile.TemporaryDirectory() as home, Server(home) as server, chromium() as browser:
         settle(server)
         timed = set()
-        for widget in [
-            w for w in widgets().values() if (w.key in keys if keys else not w.optional)
-        ]:
+        for widget in [widgets()[key] for key in keys or widgets()]:
             path = _path(widget, Path(home))
             if widget.page in _FIRST_PLOTS and widget.page not in timed:
                 timed.add(widget.page)

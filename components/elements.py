@@ -1,5 +1,6 @@
 """Small pieces that many pages are made of."""
 
+import json
 from typing import Any
 from urllib.parse import urlencode
 
@@ -25,9 +26,12 @@ def aria(**attributes: str) -> dict[str, Any]:
     return {f"aria-{name}": value for name, value in attributes.items()}
 
 
-def data(**attributes: str) -> dict[str, Any]:
-    """`data-*` attributes as keywords for a component."""
-    return {f"data-{name}": value for name, value in attributes.items()}
+def data(**values: Any) -> dict[str, Any]:
+    """Keywords that give an element's `dataset` these values, as JSON unless they are text."""
+    return {
+        f"data-{name}": value if isinstance(value, str) else json.dumps(value)
+        for name, value in values.items()
+    }
 
 
 def icon(name: str) -> html.Span:

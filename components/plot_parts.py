@@ -5,8 +5,8 @@ from typing import Any
 
 from components.theme import MUTED
 
-AXIS_ROOM = {"l": 64, "b": 54}
-"""Margins that hold two titled axes. Plotly draws a figure twice if it has to make room."""
+AXIS_ROOM = {"l": 64, "r": 16, "t": 48, "b": 54}
+"""Margins for a legend and two titled axes. Plotly draws a figure twice if it has to make room."""
 
 
 def titled(text: str, **axis: Any) -> dict[str, Any]:

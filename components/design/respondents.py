@@ -5,7 +5,7 @@ from typing import Any
 from components.design.bars import Series, bars_figure
 from components.design.controls import LINK
 from components.design.style import link_colour, placement_trace
-from components.plot_parts import titled
+from components.plot_parts import AXIS_ROOM, titled
 from components.theme import INK, MUTED, NEUTRAL
 from components.widgets.controls import Choice, Slider
 from components.widgets.widget import Values, View, Widget
@@ -64,6 +64,7 @@ def _sample_figure(planned: Plan, points: int, own: Precision, values: Values) -
     room = 0.1 * (unrated - fewest) + 1
     layout = {
         "height": 320,
+        "margin": AXIS_ROOM,
         "xaxis": titled(
             "Points on the scale, W", dtick=1, tickangle=0, range=[1.6, lengths[-1] + 0.4]
         ),

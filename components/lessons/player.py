@@ -7,12 +7,11 @@ from typing import Any
 import dash_mantine_components as dmc
 from dash import dcc, html, remount
 
-from components.elements import aria, href, icon, page
+from components.elements import aria, data, href, icon, page
 from components.lessons.catalogue import Course
 from components.lessons.exercises import Verdict, mark
 from components.lessons.lesson import Estimate, Reach
 from components.lessons.staging import Scene
-from components.widgets.controls import data_attributes
 from components.widgets.panel import action, panel
 from components.widgets.presenter import presenter
 
@@ -117,7 +116,7 @@ def player(key: str, course: Course, query: Mapping[str, Any]) -> html.Div:
     )
     start = scene.revealed if shown else scene.opening
     stage = panel(widget, query, start=start, only=step.controls, stacked=True)
-    state = data_attributes(
+    state = data(
         lesson=key,
         step=number,
         shown=shown,

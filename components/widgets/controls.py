@@ -1,6 +1,5 @@
 """What a user can move. Each control knows its component, and how its value reads as text."""
 
-import json
 import math
 import re
 from abc import ABC, abstractmethod
@@ -11,7 +10,7 @@ from typing import Any
 import dash_mantine_components as dmc
 from dash import html
 
-from components.elements import aria
+from components.elements import aria, data
 from core.errors import InputError
 
 Identity = dict[str, str]
@@ -85,16 +84,8 @@ class Mark:
             title=self.label,
             role="img",
             **aria(label=f"affects {self.label}"),
-            **data_attributes(part=self.key),
+            **data(part=self.key),
         )
-
-
-def data_attributes(**values: Any) -> dict[str, Any]:
-    """Keywords that give an element's `dataset` these values, as JSON unless they are text."""
-    return {
-        f"data-{name}": value if isinstance(value, str) else json.dumps(value)
-        for name, value in values.items()
-    }
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -122,7 +113,7 @@ class Slider(Control):
         heading = [
             html.Span([self.label, *symbol], className="control-label", title=self.help),
             html.Span([mark.component() for mark in self.marks], className="marks"),
-            html.Span(className="readout", **data_attributes(decimals=decimals, unit=self.unit)),
+            html.Span(className="readout", **data(decimals=decimals, unit=self.unit)),
         ]
         slider = dmc.Slider(
             id=identity,

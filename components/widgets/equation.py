@@ -4,8 +4,7 @@ from functools import cache
 
 from dash import html
 
-from components.elements import aria
-from components.widgets.controls import data_attributes
+from components.elements import aria, data
 
 
 @cache
@@ -19,5 +18,5 @@ def mathml(latex: str) -> str:
 
 def equation(latex: str) -> html.Div:
     """Dash has no MathML elements, so `assets/widgets.js` puts the markup in."""
-    attributes = {**data_attributes(mathml=mathml(latex)), **aria(label="Equation")}
+    attributes = {**data(mathml=mathml(latex)), **aria(label="Equation")}
     return html.Div(className="equation", role="group", tabIndex=0, **attributes)

@@ -17,9 +17,9 @@ from dash import (
     remount,
 )
 
-from components.elements import aria, href, icon
+from components.elements import aria, data, href, icon
 from components.figure import CONFIG, themed
-from components.widgets.controls import Control, Slider, data_attributes
+from components.widgets.controls import Control, Slider
 from components.widgets.equation import equation
 from components.widgets.frame import frame
 from components.widgets.widget import Values, View, Widget
@@ -28,7 +28,7 @@ from core.errors import InputError
 
 def action(label: Any, name: str, kind: str = "quiet", **attributes: Any) -> html.Button:
     """A button that a script handles under `name`."""
-    attributes |= data_attributes(action=name)
+    attributes |= data(action=name)
     return html.Button(label, className=f"button {kind}", type="button", **attributes)
 
 
@@ -38,7 +38,7 @@ def _control(widget: Widget, control: Control, values: Values) -> html.Div | Non
     component = control.component(identity, values[control.name])
     if component is None:
         return None
-    return html.Div(component, className="control", **data_attributes(part=control.name))
+    return html.Div(component, className="control", **data(part=control.name))
 
 
 def _controls(widget: Widget, values: Values, only: Collection[str] | None) -> list[Any]:
@@ -55,7 +55,7 @@ def _controls(widget: Widget, values: Values, only: Collection[str] | None) -> l
             "preset",
             "small",
             value=str(position),
-            **data_attributes(part=preset.label),
+            **data(part=preset.label),
         )
         for position, preset in enumerate(widget.presets)
         if only is None or preset.label in only
@@ -143,7 +143,7 @@ def panel(
         id=f"widget-{widget.key}",
         className="card widget stacked" if stacked else "card widget",
         **aria(label=widget.title),
-        **data_attributes(token=token),
+        **data(token=token),
     )
     return remount(section)
 

@@ -5,14 +5,13 @@ from typing import Any
 
 from dash import html, remount
 
-from components.elements import aria, href, icon
-from components.widgets.controls import data_attributes
+from components.elements import aria, data, href, icon
 from components.widgets.panel import action
 
 
 def presenter(query: Mapping[str, Any]) -> html.Div:
     """The buttons of the mode, which `assets/widgets_presenter.js` works. A child of `page`."""
-    state = data_attributes(presenting=query.get("present") == "1", route=href("/widgets/room"))
+    state = data(presenting=query.get("present") == "1", route=href("/widgets/room"))
     dialog = html.Dialog(
         [
             html.H2("Open this view on your own device"),

@@ -1,8 +1,11 @@
 import re
+from pathlib import Path
 from urllib.parse import parse_qsl, urlsplit
 
+import pytest
 from playwright.sync_api import expect
 
+from components.lessons.catalogue import lesson_files, load
 from tests.browser.accessibility import serious_violations
 
 
@@ -77,6 +80,22 @@ def test_a_clicker_steps_through_a_lesson(page):
     page.keyboard.press("Escape")
     expect(page.get_by_role("navigation", name="Main")).to_be_visible()
     expect(page).not_to_have_url(re.compile("present"))
+
+
+@pytest.mark.parametrize(("name", "path"), lesson_files(Path("nowhere")).items())
+def test_every_step_fits_a_small_projector(page, name, path):
+    page.goto(f"/lessons?lesson={name}&present=1")
+    heights = []
+    for step in load(path).lesson.step:
+        at_step(page, step.title)
+        for shown in ("false", "true"):
+            expect(page.locator(".lesson")).to_have_attribute("data-shown", shown)
+            page.wait_for_function(
+                "dash_clientside.widgets.all().every(w => !w.gliding && !w.busy)"
+            )
+            heights.append(page.evaluate("document.documentElement.scrollHeight"))
+            page.keyboard.press("PageDown")
+    assert set(heights) == {page.viewport_size["height"]}, heights
 
 
 def test_a_teachers_lessons_appear_and_a_faulty_one_breaks_nothing(page, server):

@@ -92,8 +92,11 @@ def test_a_drag_redraws_on_the_way_and_ends_on_its_last_value_over_a_slow_link(p
     expect(page).to_have_url(re.compile("percentile=99"))
 
 
-def test_moved_points_stand_where_a_fresh_page_draws_them(page):
-    opened(page, "/densities?sample=1&b=-0.65")
+@pytest.mark.parametrize(
+    "path", ["/densities?sample=1&b=-0.65", "/curves?only=heaped&heaped.b=-0.65"]
+)
+def test_moved_points_stand_where_a_fresh_page_draws_them(page, path):
+    opened(page, path)
     for _ in range(7):
         before = page.inner_text(".widget-sentence")
         thumb(page, "b").press("ArrowLeft")
