@@ -17,7 +17,7 @@ import pages
 from components.cache import cache
 from components.lab import picker
 from components.shell import shell, show_failure
-from components.web import files, guards, visitor
+from components.web import compression, files, guards, visitor
 from components.widgets import routes as widgets
 from core.runs.settings import Settings
 from core.runs.store import Store
@@ -64,6 +64,7 @@ def build(settings: Settings, store: Store) -> dash.Dash:
     for module in pkgutil.walk_packages(pages.__path__, "pages."):
         import_module(module.name)
     app.layout = shell()
+    compression.install(app.server)
     guards.install(app.server, settings)
     visitor.install(app.server, store, settings)
     for routes in (files.routes, widgets.routes, picker.routes):
