@@ -112,6 +112,7 @@ def _sizes() -> None:
     for persons, items, target in (
         (300, 10, ""),
         (3000, 10, ""),
+        (300, 100, ""),
         (2000, 8, "at most 15 s on two cores"),
         (20_000, 30, "at most 60 s"),
     ):

@@ -91,7 +91,8 @@ def _compared(assessed: Sequence[Assessment], deciding: Way) -> tuple[ModelResul
 def warm() -> None:
     """Compile the kernels, or load them from Numba's cache."""
     rng = np.random.default_rng(0)
-    items = BETA_ITEM.coefficients(b=np.linspace(-1, 1, 3))
+    # Items so precise that each posterior gets a window of the grid.
+    items = BETA_ITEM.coefficients(b=np.linspace(-1, 1, 3), tau=8)
     answers = simulate(BETA_ITEM, items, rng.normal(size=40), rng, steps=20)
     fit_model(BETA_ITEM.key, answers)
     fit_model(MUELLER.key, answers, "published")

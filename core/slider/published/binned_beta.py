@@ -1,6 +1,7 @@
 """Beta IRT as mirt fits it with sirt's item type: on bins, by the density at their midpoints."""
 
 from dataclasses import dataclass
+from functools import partial
 from typing import Self
 
 import numpy as np
@@ -15,8 +16,9 @@ from core.slider.splits import Forecast
 from core.slider.standard.cells import Cells, Geometry, exponential_cells, rule
 from core.slider.standard.estimator import posterior_summary
 from core.slider.standard.grid import Grid
-from core.slider.standard.kernels import BETA, posteriors
+from core.slider.standard.kernels import BETA
 from core.slider.standard.marginal import Marginal
+from core.slider.standard.posterior import Posterior
 from core.slider.standard.tables import Table
 
 _GRID = Grid(spacing=0.2, extent=6.0)
@@ -54,8 +56,8 @@ class BinnedBetaFit(PublishedFit):
 
     def person_scores(self, answers: Answers) -> tuple[Floats, Floats]:
         cells, shape = _binned(answers, self.bins)
-        table = Table(cells, shape, self.items, _GRID.nodes).values
-        return posterior_summary(_GRID.nodes, posteriors(cells.index, table, _GRID.log_prior)[0])
+        posterior = Posterior.of(cells, partial(Table, cells, shape, self.items), _GRID)
+        return posterior_summary(_GRID.nodes, posterior.weights)
 
     def forecast(self, answers: Answers, hidden: Floats, bins: int) -> Forecast:
         theta, _ = self.person_scores(answers.hiding(hidden))

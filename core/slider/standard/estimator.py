@@ -1,6 +1,7 @@
 """Fitting, person scores and prediction under the standard protocol."""
 
 from dataclasses import dataclass
+from functools import partial
 from typing import Self
 
 import numpy as np
@@ -17,6 +18,7 @@ from core.slider.standard.cells import Cells, Geometry, geometry
 from core.slider.standard.cuts import Cuts, cuts_of_cells
 from core.slider.standard.grid import Grid
 from core.slider.standard.marginal import Marginal
+from core.slider.standard.posterior import Posterior, Tabulate
 from core.slider.standard.tables import InflatedTable, Table
 
 
@@ -63,15 +65,15 @@ class StandardFit(Fit):
         )
 
     def posteriors(self, answers: Answers) -> tuple[Floats, Floats]:
-        """The nodes, and each person's weights on them."""
+        """The nodes that anybody has weight on, and each person's weights."""
         cells = Cells.of(answers.codes, answers.steps)
+        tabulate = tabulator(self, cells)
         grid: Grid | None = self.grid
         while grid:
-            nodes = grid.nodes
-            table = log_probabilities(self, cells, nodes)
-            weights, _ = kernels.posteriors(cells.index, table, grid.log_prior)
+            nodes, weights = grid.nodes, Posterior.of(cells, tabulate, grid).weights
             grid = grid.improved(weights)
-        return nodes, weights
+        used = weights.any(axis=0)
+        return nodes[used], weights[:, used]
 
     def person_scores(self, answers: Answers) -> tuple[Floats, Floats]:
         return posterior_summary(*self.posteriors(answers))
@@ -121,12 +123,16 @@ def _on_the_cuts(cuts: Cuts, cells: Cells) -> Floats:
 
 def log_probabilities(fit: Fit, cells: Cells, nodes: Floats, clipped: bool = False) -> Floats:
     """(cells, nodes). With `clipped`, what a model puts beyond a bound counts as on it."""
+    return tabulator(fit, cells, clipped)(nodes, None).values
+
+
+def tabulator(fit: Fit, cells: Cells, clipped: bool = False) -> Tabulate:
     likelihood = fit.family.likelihood
     if likelihood == "cuts":
         shape = Geometry(kernels.NORMAL, cuts_of_cells(fit.warps, cells))
     else:
         shape = geometry("censored" if clipped and likelihood == "normal" else likelihood, cells)
-    return (InflatedTable if fit.family.inflated else Table)(cells, shape, fit.items, nodes).values
+    return partial(InflatedTable if fit.family.inflated else Table, cells, shape, fit.items)
 
 
 def posterior_summary(nodes: Floats, weights: Floats) -> tuple[Floats, Floats]:

@@ -21,6 +21,9 @@ NORMAL, BETA, QUADRATIC = range(3)
 OPEN = 1e10
 """Stands for an infinite cut, and keeps 0·∞ out of the derivatives."""
 
+NEVER = -1e6
+"""Stands for the log-probability at a node that no person with that answer comes near."""
+
 Moments = tuple[float, float, float, float, float, float]
 """A log integral with its two first and three second derivatives."""
 
@@ -152,28 +155,36 @@ def _flat_series(variance: float, bend: float) -> float:
 
 @compiled
 def log_probabilities(
-    kind: int, starts: Floats, cells: Floats, rules: Floats, whole: Floats, u: Floats, v: Floats
+    kind: int,
+    starts: Floats,
+    cells: Floats,
+    rules: Floats,
+    whole: Floats,
+    u: Floats,
+    v: Floats,
+    windows: Floats,
 ) -> Floats:
-    """(cells, nodes). Item j owns the cells from `starts[j]`; u is (items, nodes).
+    """(cells, nodes), within each cell's window. Item j owns the cells from `starts[j]`.
 
     A row of `cells` is the two cuts or, for an exponential family: the log width, the two means
     and three covariances of T over the cell, `end`, and the two bends of T. Most cells are nearly
     flat and take a series, in a loop that vectorises. A second loop fills in the others.
     """
-    table = np.empty((len(cells), u.shape[1]))
+    table = np.full((len(cells), u.shape[1]), NEVER)
     shift = 1.0 if kind == BETA else 0.0
     for j in range(len(u)):
         node, precision = _natural(kind, u[j], v[j], whole), math.exp(-v[j])
         for c in range(starts[j], starts[j + 1]):
+            first, stop = windows[c, 0], windows[c, 1]
             if kind == NORMAL:
                 low, high = cells[c, 0], cells[c, 1]
                 width, middle = (high - low) * precision, (high + low) / 2
                 w2, constant = width * width, math.log(width) - _LOG_ROOT_TWO_PI
-                for q in range(u.shape[1]):
+                for q in range(first, stop):
                     z2 = ((middle - u[j, q]) * precision) ** 2
                     series = _flat_series(w2 * z2 / 12, -w2 / 2) - w2 / 24 + w2 * w2 / 1440
                     table[c, q] = constant - 0.5 * z2 + series if w2 * (z2 + 40) < 2 else np.inf
-                for q in range(u.shape[1]):
+                for q in range(first, stop):
                     if table[c, q] == np.inf:
                         zl, zh = (low - u[j, q]) * precision, (high - u[j, q]) * precision
                         table[c, q] = _wide_normal(zl, zh)
@@ -181,14 +192,14 @@ def log_probabilities(
             log_width, m1, m2 = cells[c, 0], cells[c, 1], cells[c, 2]
             m11, m12, m22, end = cells[c, 3], cells[c, 4], cells[c, 5], cells[c, 6]
             bend1, bend2 = cells[c, 7], cells[c, 8]
-            for q in range(u.shape[1]):
+            for q in range(first, stop):
                 e1, e2 = node[0, q] - shift, node[1, q] - shift
                 variance = e1 * (e1 * m11 + 2 * e2 * m12) + e2 * e2 * m22
                 bend = e1 * bend1 + e2 * bend2
                 log_area = log_width + e1 * m1 + e2 * m2 + _flat_series(variance, bend)
                 flat = (variance < 0.16) & (abs(bend) < 0.025) & (end == 0)
                 table[c, q] = log_area - node[2, q] if flat else np.inf
-            for q in range(u.shape[1]):
+            for q in range(first, stop):
                 if table[c, q] == np.inf:
                     log_area = _wide_cell(rules, c, end, node[0, q], node[1, q], shift)[0]
                     table[c, q] = log_area - node[2, q]
@@ -279,81 +290,3 @@ def derivatives(
             hessian[c, 0, 0], hessian[c, 0, 1], hessian[c, 1, 1] = h00, h01, h11
             hessian[c, 0, 2], hessian[c, 1, 2], hessian[c, 2, 2] = h02, h12, h22
     return gradient, hessian
-
-
-@compiled
-def posteriors(index: Floats, table: Floats, log_prior: Floats) -> tuple[Floats, Floats]:
-    """Each person's weights on the nodes, and log-likelihood. `index` gives cells, or −1."""
-    weights, log_likelihood = np.empty((len(index), log_prior.size)), np.empty(len(index))
-    for i in range(len(index)):
-        for q in range(log_prior.size):
-            weights[i, q] = log_prior[q]
-        for j in range(index.shape[1]):
-            c = index[i, j]
-            if c >= 0:
-                for q in range(log_prior.size):
-                    weights[i, q] += table[c, q]
-        top, total = -np.inf, 0.0
-        for q in range(log_prior.size):
-            top = max(top, weights[i, q])
-        for q in range(log_prior.size):
-            weights[i, q] = math.exp(weights[i, q] - top) if weights[i, q] > top - 18 else 0.0
-            total += weights[i, q]
-        for q in range(log_prior.size):
-            weights[i, q] *= 1 / total
-        log_likelihood[i] = top + math.log(total)
-    return weights, log_likelihood
-
-
-@compiled
-def expected_counts(index: Floats, weights: Floats, cells: int) -> Floats:
-    counts = np.zeros((cells, weights.shape[1]))
-    for i in range(len(index)):
-        for j in range(index.shape[1]):
-            c = index[i, j]
-            if c >= 0:
-                for q in range(weights.shape[1]):
-                    counts[c, q] += weights[i, q]
-    return counts
-
-
-@compiled
-def score_deviations(
-    index: Floats, weights: Floats, scores: Floats, own: int, shared: Floats
-) -> Floats:
-    """Rows whose cross-product is the information lost by not knowing θ (Louis, 1982).
-
-    The first `own` scores of a cell are in its item's parameters. The others are in its cuts,
-    which `shared` (cells, 2, M) carries over to the M parameters that all items share.
-    """
-    items, extra = index.shape[1], shared.shape[2]
-    rows = np.zeros(((weights > 1e-6).sum(), items * own + extra))
-    mean, roots = np.empty(rows.shape[1]), np.empty(len(rows))
-    row = 0
-    for i in range(len(index)):
-        first, total = row, 0.0
-        mean[:] = 0
-        for q in range(weights.shape[1]):
-            if weights[i, q] <= 1e-6:
-                continue
-            for j in range(items):
-                c = index[i, j]
-                if c < 0:
-                    continue
-                for k in range(own):
-                    rows[row, j * own + k] = scores[c, q, k]
-                if extra:
-                    low, high, tail = (
-                        scores[c, q, own],
-                        scores[c, q, own + 1],
-                        rows[row, items * own :],
-                    )
-                    for m in range(extra):
-                        tail[m] += low * shared[c, 0, m] + high * shared[c, 1, m]
-            for p in range(mean.size):
-                mean[p] += weights[i, q] * rows[row, p]
-            roots[row], total, row = math.sqrt(weights[i, q]), total + weights[i, q], row + 1
-        for r in range(first, row):
-            for p in range(mean.size):
-                rows[r, p] = roots[r] * (rows[r, p] - mean[p] * (1 / total))
-    return rows

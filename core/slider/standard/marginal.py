@@ -1,5 +1,7 @@
 """The marginal log-likelihood of a table, with its exact gradient and observed information."""
 
+from functools import partial
+
 import numpy as np
 from scipy.linalg import block_diag
 
@@ -7,10 +9,11 @@ from core.slider.families.distributions import Floats
 from core.slider.fit import LOWER, UPPER
 from core.slider.layout import Layout
 from core.slider.progress import heartbeat
-from core.slider.standard import kernels
+from core.slider.standard import kernels, persons
 from core.slider.standard.cells import Cells, Geometry
 from core.slider.standard.cuts import Cuts
 from core.slider.standard.grid import Grid
+from core.slider.standard.posterior import Posterior
 from core.slider.standard.tables import Derivatives, Hurdles, InflatedTable, Table
 
 PSEUDO_COUNT = 0.25
@@ -47,17 +50,14 @@ class Marginal:
                 return -np.inf
             self._average_person = Hurdles(items, np.zeros(1))
             penalty = PSEUDO_COUNT * self._average_person.values.sum()
-        table = InflatedTable if self._inflated else Table
-        self._table = table(self.cells, shape, items, self.grid.nodes)
-        self._weights, persons = kernels.posteriors(
-            self.cells.index, self._table.values, self.grid.log_prior
-        )
-        self.log_likelihood = float(persons.sum())
+        tabulate = partial(InflatedTable if self._inflated else Table, self.cells, shape, items)
+        self._posterior = Posterior.of(self.cells, tabulate, self.grid)
+        self.log_likelihood = self._posterior.log_likelihood
         self._value = self.log_likelihood + penalty
         return self._value
 
     def accept(self) -> float:
-        while self._adapt and (better := self.grid.improved(self._weights)):
+        while self._adapt and (better := self.grid.improved(self._posterior.weights)):
             self.grid = better
             self.value(self._point)
         return self._value
@@ -65,8 +65,8 @@ class Marginal:
     def derivatives(self, second: bool) -> tuple[Floats, Floats | None]:
         cells, own = self.cells, self.layout.index.shape[1]
         cuts, shared = self._shape, self._point[self._free :]
-        counts = kernels.expected_counts(cells.index, self._weights, cells.item.size)
-        terms = self._table.derivatives(counts, second, isinstance(cuts, Cuts))
+        counts = self._posterior.expected_counts()
+        terms = self._posterior.table.derivatives(counts, second, isinstance(cuts, Cuts))
         gradient = cells.by_item(terms.gradient[:, :own])
         if self._inflated:
             gradient += PSEUDO_COUNT * self._average_person.scores.sum(axis=(0, 2))
@@ -82,8 +82,8 @@ class Marginal:
         for first in range(0, len(cells.index), _BATCH):
             heartbeat()
             batch = slice(first, first + _BATCH)
-            rows = kernels.score_deviations(
-                cells.index[batch], self._weights[batch], terms.scores, own, jacobian
+            rows = persons.score_deviations(
+                cells.index[batch], self._posterior.weights[batch], terms.scores, own, jacobian
             )
             information -= rows.T @ rows
         return gradient, self.layout.carry(self.layout.carry(information).T)

@@ -23,8 +23,21 @@ class Derivatives:
     """(cells, nodes, parameters), unweighted, and only where the count is not 0."""
 
 
+def whole_windows(rows: int, nodes: int) -> Floats:
+    """Windows that leave out no node."""
+    return np.tile(np.array([0, nodes], np.uint32), (rows, 1))
+
+
 class Table:
-    def __init__(self, cells: Cells, geometry: Geometry, items: Floats, nodes: Floats) -> None:
+    def __init__(
+        self,
+        cells: Cells,
+        geometry: Geometry,
+        items: Floats,
+        nodes: Floats,
+        windows: Floats | None = None,
+    ) -> None:
+        """Outside a cell's window of nodes, its values mean nothing."""
         self.cells, self.items, self.nodes = cells, items, nodes
         u = items[:, INTERCEPT, None] + items[:, SLOPE, None] * nodes
         v = items[:, DISPERSION].copy()
@@ -35,7 +48,8 @@ class Table:
             whole = rule(geometry.kind, *legendre(min(points, 400)))[None]
         whole = NO_RULE if whole is None else whole
         self._model = (geometry.kind, cells.starts, geometry.cells, geometry.rules, whole, u, v)
-        self._plain = kernels.log_probabilities(*self._model)
+        windows = whole_windows(cells.item.size, nodes.size) if windows is None else windows
+        self._plain = kernels.log_probabilities(*self._model, windows)
 
     @property
     def values(self) -> Floats:
@@ -93,8 +107,15 @@ class Hurdles:
 class InflatedTable(Table):
     """An answer on a bound came from the pile or from the interior's half step next to it."""
 
-    def __init__(self, cells: Cells, geometry: Geometry, items: Floats, nodes: Floats) -> None:
-        super().__init__(cells, geometry, items, nodes)
+    def __init__(
+        self,
+        cells: Cells,
+        geometry: Geometry,
+        items: Floats,
+        nodes: Floats,
+        windows: Floats | None = None,
+    ) -> None:
+        super().__init__(cells, geometry, items, nodes, windows)
         self._hurdles = Hurdles(items, nodes)
         self._ends = np.flatnonzero((cells.code == 0) | (cells.code == cells.steps))
         self._piles = (np.where(cells.code[self._ends] == 0, 0, 2), cells.item[self._ends])
