@@ -78,6 +78,7 @@ class Download:
 
     label: str
     name: str
+    caption: str = ""
 
 
 @dataclass(frozen=True)
@@ -127,14 +128,21 @@ class Document:
     """Shown under the verdict, wherever it appears."""
 
 
+def _option(choice: Choice, value: str) -> Iterator[Block]:
+    """Under a line that names the option, unless there is nothing to show or its title does."""
+    name, blocks = choice.options[value], list(choice.blocks(value))
+    if blocks and not (isinstance(blocks[0], Table) and blocks[0].title.startswith(name)):
+        yield Text(f"{choice.label}: {name}", lead=True)
+    yield from blocks
+
+
 def unfolded(section: Section, *, everything: bool = False) -> Iterator[Block]:
     """A section's blocks, with each choice replaced by the options that a report holds."""
     for block in section.blocks():
         if isinstance(block, Choice):
             values = list(block.options)
             for value in values if everything or block.report_all else values[:1]:
-                yield Text(f"{block.label}: {block.options[value]}", lead=True)
-                yield from block.blocks(value)
+                yield from _option(block, value)
         else:
             yield block
 

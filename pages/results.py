@@ -55,10 +55,6 @@ def _plots(analyses: list[Analysis], scoring: str, relative: bool) -> list[Any]:
     ]
 
 
-def _ways(analyses: list[Analysis]) -> list[dict[str, str]]:
-    return [{"value": way, "label": way} for way in strips.scorings(analyses)]
-
-
 def _shown(search: str, analyses: list[Analysis]) -> list[Analysis]:
     return [analysis for analysis in analyses if matches(analysis, search)]
 
@@ -76,17 +72,15 @@ def _recovery() -> html.P | None:
         return None
     text = (
         "Analyses belong to the browser that made them. To see all that were made on this machine, "
-        "open the link that Scalewright printed when it started, or run `scalewright link`."
+        "open the link that Scalewright printed when it started, or run "
     )
-    before, command, after = text.split("`")
-    return html.P([before, html.Code(command), after], className="caption")
+    return html.P([text, html.Code("scalewright link"), "."], className="caption")
 
 
 def layout(**query: Any) -> html.Div:
     analyses = _everything()
     search, relative = str(query.get("search", "")), query.get("relative") == "true"
-    ways = _ways(analyses)
-    known = [way["value"] for way in ways]
+    known = strips.scorings(analyses)
     scoring = query["scoring"] if query.get("scoring") in known else next(iter(known), "")
     shown = _shown(search, analyses)
     asked = str(query.get("page", ""))
@@ -94,7 +88,7 @@ def layout(**query: Any) -> html.Div:
     options = [
         dmc.Select(
             id="results-scoring",
-            data=ways,
+            data=known,
             value=scoring,
             allowDeselect=False,
             w="19rem",
@@ -172,7 +166,8 @@ def _list(search: str | None, number: int, _: str) -> tuple[Any, int, int]:
 )
 def _draw(search: str | None, scoring: str, relative: bool, _: str) -> tuple[Any, Any]:
     analyses = _everything()
-    return _plots(_shown(search or "", analyses), scoring, relative), _ways(analyses)
+    plots = _plots(_shown(search or "", analyses), scoring, relative)
+    return plots, strips.scorings(analyses)
 
 
 @callback(

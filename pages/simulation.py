@@ -7,7 +7,7 @@ from dash import ALL, Input, Output, State, callback, clientside_callback, dcc, 
 
 from components.elements import card, go_to, href, notice, page
 from components.lab import picker
-from components.lab.form import PATH, form, path_of, query_of, request_from
+from components.lab.form import PATH, changed_settings, form, path_of, query_of, request_from
 from components.lab.wording import name
 from components.web.visitor import workspace
 from core.errors import InputError
@@ -92,7 +92,7 @@ def _follow_form(*values: Any) -> tuple[Any, ...]:
         known = {option["label"].partition(" ")[2] for option in before}
         shown = [o["value"] for o in options if o["label"].partition(" ")[2] not in known][-1]
     shown = str(min(int(shown), len(options)))
-    return _plan(request), picker.study_of(request), options, shown, query_of(request)
+    return _plan(request), changed_settings(request), options, shown, query_of(request)
 
 
 clientside_callback(

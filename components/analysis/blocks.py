@@ -57,7 +57,7 @@ class Renderer:
                 return card(html.Div(links, className="row"), title=block.title)
             case blocks.Download() if private:
                 path = f"/download/{self.analysis.id}/attachments/{block.name}"
-                return html.Div(download_link(block.label, path))
+                return html.Div([download_link(block.label, path), _caption(block.caption)])
             case blocks.Controls() if private:
                 return block.build()
             case blocks.Choice():
@@ -78,7 +78,7 @@ class Renderer:
         rows = len(table.frame)
         cut = f"The first {_MAX_ROWS:,} of {rows:,} rows are shown and sorted. The CSV has all."
         return card(
-            html.Div(heading, className="row apart"),
+            html.Div(heading, className="table-heading"),
             html.Div(grid(table.frame.head(_MAX_ROWS), table.digits), id=f"table-{table.key}"),
             _caption(f"{table.caption} {cut}" if rows > _MAX_ROWS else table.caption),
         )

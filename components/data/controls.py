@@ -11,6 +11,7 @@ from dash import html
 from components.data.patterns import patterns_for
 from components.data.source import Source
 from components.elements import aria
+from components.selects import options
 from core.tables.irw import PRESETS
 from core.tables.long import levels_of
 from core.tables.phrases import listed, shortened
@@ -69,16 +70,11 @@ def _defaults(*fields: str) -> Changes:
     return {name: getattr(Reading(), name) for name in fields}
 
 
-def _options(values: Sequence[str] | dict[str, str]) -> list[dict[str, str]]:
-    labels = values if isinstance(values, dict) else {value: value for value in values}
-    return [{"value": value, "label": shortened(label, 70)} for value, label in labels.items()]
-
-
 def _select(label: str, values: Sequence[str] | dict[str, str], **props: Any) -> Any:
     return partial(
         dmc.Select,
         label=label,
-        data=_options(values),
+        data=options(values),
         searchable=len(values) > 12,
         clearButtonProps=aria(label=f"Clear {label}"),
         **{"allowDeselect": False, **props},
@@ -150,7 +146,7 @@ def _scale(source: Source, entered: dict[str, Any]) -> Iterator[Control]:
     found, reading = source.found, source.reading
     if not found.roles:
         return
-    kinds = _options({"slider": "Slider", "likert": "Likert"})
+    kinds = options({"slider": "Slider", "likert": "Likert"})
     yield Control(
         "kind",
         "summary",

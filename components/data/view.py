@@ -83,20 +83,16 @@ def content(choices: Choices) -> list[Any]:
         *parts,
         html.Div([_answers(offered), _notes(shown, offered)], className="data-pair"),
         card(
-            _caption("Click a role, a bound or a dimension to change it."),
+            html.P("Click a role, a bound or a dimension to change it.", className="caption"),
             column_grid(shown),
             title="Columns",
         ),
         card(
-            _caption(_preview_caption(shown)),
+            html.P(_preview_caption(shown), className="caption"),
             preview_grid(shown.found),
             title="Preview",
         ),
     ]
-
-
-def _caption(text: str) -> html.P:
-    return html.P(text, className="caption")
 
 
 def _preview_caption(shown: Source) -> str:
@@ -147,9 +143,10 @@ def _batch(sources: list[Source], choices: Choices) -> Any:
             ],
             className="row apart",
         ),
-        _caption(
+        html.P(
             "Pick a table to check or correct it. Each becomes an analysis of its own."
-            + " Those that need attention stay here when the others are fitted." * bool(waiting)
+            + " Those that need attention stay here when the others are fitted." * bool(waiting),
+            className="caption",
         ),
         dmc.RadioGroup(
             html.Div(entries, className="data-batch"),
@@ -214,7 +211,9 @@ def _notes(shown: Source, offered: list[Control]) -> html.Section:
     if not shown.found.responses:
         nothing = "This is listed once the table can be read."
     return card(
-        html.Div(html.Ul(notes) if notes else _caption(nothing), id="data-notes"),
+        html.Div(
+            html.Ul(notes) if notes else html.P(nothing, className="caption"), id="data-notes"
+        ),
         *_at("notes", offered),
         title="What was done to the file",
     )

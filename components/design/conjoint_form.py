@@ -9,6 +9,7 @@ import dash_mantine_components as dmc
 import pandas as pd
 from dash import html
 
+from components.selects import options
 from core.design.conjoint.columns import OPTIONAL_ROLES, ROLES, Roles, guess_role, looks_categorical
 from core.design.conjoint.request import ConjointRequest
 from core.design.conjoint.study import default_attributes
@@ -88,7 +89,7 @@ def form(frame: pd.DataFrame, values: Mapping[str, Any]) -> html.Div:
     scale = [
         dmc.Select(
             label="A higher code means",
-            data=[{"value": key, "label": label} for key, label in _DIRECTIONS.items()],
+            data=options(_DIRECTIONS),
             placeholder="From the answers",
             clearable=True,
             **field("direction"),

@@ -18,6 +18,7 @@ from components.document import (
     Text,
 )
 from components.lab import figures, frames, wording
+from components.slider.wording import parameter_name
 from core.slider.lab.monte_carlo import Average
 from core.slider.lab.request import LabRequest
 from core.slider.lab.result import DIFFICULTY, TRAIT, Findings, LabResult, Performance
@@ -65,7 +66,7 @@ def _by_condition(
         return
     yield Choice(
         "condition",
-        "One condition",
+        "Condition",
         {key: f"{key}. {one.condition.label}" for key, one in numbered.items()},
         lambda key: blocks(numbered[key], int(key)),
         report_all=len(numbered) <= 4,
@@ -81,28 +82,25 @@ def _comparison(result: LabResult) -> Iterator[Block]:
         dots = partial(figures.model_dots, findings)
         yield Plot(
             f"Log-probability against {wording.name(findings.reference)}",
-            partial(dots, attrgetter("lead"), "Nats per answer (higher is better)", 0),
-            f"Differences on the same hidden answers. {_BARS}",
+            partial(dots, attrgetter("lead"), "Nats per answer", 0),
+            f"Differences on the same hidden answers. Higher is better. {_BARS}",
             half=True,
         )
         yield Plot(
             "RMSE of the predicted answer",
-            partial(dots, attrgetter("rmse"), "On the 0 to 1 scale (lower is better)"),
-            "It judges the predicted mean alone, and not the spread around it.",
+            partial(dots, attrgetter("rmse"), "On the 0 to 1 scale"),
+            "Lower is better. It judges the predicted mean alone, and not the spread around it.",
             half=True,
         )
 
     if len(result.findings) > 1:
-        labels = figures.short_labels([one.condition for one in result.findings])
         yield Plot(
             "Every model fitted to every condition",
             partial(figures.cross_fit, result.findings),
             f"The framed cell holds the true model's held-out log-probability "
             f"{wording.score_name(result.request)}. The others hold their difference from it, ± "
             "the 95% Monte Carlo margin: orange is worse, blue is better, and a tie has no colour.",
-            min_width=30
-            + round(6.2 * max(map(len, labels)))
-            + 102 * len(result.findings[0].models),
+            min_width=figures.cross_fit_width(result.findings),
         )
     yield from _by_condition(result, detail)
     yield Table(
@@ -156,7 +154,7 @@ def _recovery_detail(findings: Findings, number: int) -> Iterator[Block]:
         )
     for parameter in findings.pairs:
         yield Plot(
-            f"True and estimated {frames.parameter_name(parameter)}",
+            f"True and estimated {parameter_name(parameter)}",
             partial(figures.truth_and_estimates, findings, parameter),
             "A point per item, from the first replications. On the line the two are equal.",
             half=True,
@@ -173,14 +171,12 @@ def _recovery(result: LabResult) -> Iterator[Block]:
             partial(dots, _recovered(DIFFICULTY, "correlation"), "Correlation with the truth"),
             _BARS,
             half=True,
-            min_width=540,
         )
         yield Plot(
             "How often their 95% intervals hold the truth",
             partial(dots, _recovered(DIFFICULTY, "coverage"), "Coverage", 0.95, ".1%"),
             "Unbiased estimates with honest standard errors lie on the dotted line.",
             half=True,
-            min_width=540,
         )
     yield from _by_condition(result, _recovery_detail)
     yield Table(

@@ -1,6 +1,7 @@
 """The figures of a simulation study."""
 
 from collections.abc import Callable, Mapping, Sequence
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -13,7 +14,7 @@ from components.slider.looks import COLOURS, POSITIONS
 from core.slider.families.registry import FAMILIES
 from core.slider.lab.monte_carlo import Average
 from core.slider.lab.result import Findings, Performance
-from core.slider.lab.tables import Condition, Simulated
+from core.slider.lab.tables import Simulated
 
 Figure = dict[str, Any]
 
@@ -31,16 +32,19 @@ def _rows(labels: Sequence[str]) -> dict[str, Any]:
     return row_axis(labels, tickfont=font, showgrid=False, ticks="", ticklabelstandoff=6)
 
 
-def short_labels(conditions: Sequence[Condition]) -> list[str]:
-    """Without what all the conditions have in common."""
+def _condition_labels(findings: Sequence[Findings]) -> list[str]:
+    """Without what all the conditions have in common, and in lines short enough for a phone."""
+    conditions = [one.condition for one in findings]
     parts = [(name(one.generator), one.size, one.distortion) for one in conditions]
     varies = [len(set(column)) > 1 for column in zip(*parts, strict=True)]
     if not any(varies):
         varies = [not parts[0][2], False, True]
-    return [
-        " · ".join(part for part, kept in zip(row, varies, strict=True) if kept and part) or "Clean"
-        for row in parts
-    ]
+    labels = ("<br>".join(filter(None, compress(row, varies))) or "Clean" for row in parts)
+    return [label.replace(" and ", " and<br>") for label in labels]
+
+
+def _row_height(labels: Sequence[str]) -> int:
+    return max(30, 6 + 15 * max(label.count("<br>") + 1 for label in labels))
 
 
 def _dots(model: str, points: Mapping[float, Average], style: str) -> dict[str, Any]:
@@ -63,7 +67,7 @@ def _dot_layout(
         "height": max(170, 90 + row_height * len(labels)),
         "showlegend": False,
         "margin": {"t": 10},
-        "xaxis": titled(title, nticks=5, tickformat="~%" * style.endswith("%")),
+        "xaxis": titled(title, nticks=4, tickformat="~%" * style.endswith("%")),
         "yaxis": _rows(labels),
         "shapes": [] if guide is None else [upright(guide, width=1.2)],
     }
@@ -100,9 +104,9 @@ def true_model_dots(
     for row, one in enumerate(findings):
         if one.true:
             points.setdefault(one.reference, {})[row] = read(one.true)
-    labels = short_labels([one.condition for one in findings])
+    labels = _condition_labels(findings)
     data = [_dots(model, own, style) for model, own in points.items()]
-    return {"data": data, "layout": _dot_layout(labels, title, guide, style, row_height=24)}
+    return {"data": data, "layout": _dot_layout(labels, title, guide, style, _row_height(labels))}
 
 
 def cost_dots(findings: Sequence[Findings], field: str, title: str) -> Figure:
@@ -113,10 +117,7 @@ def cost_dots(findings: Sequence[Findings], field: str, title: str) -> Figure:
         shift = 0.8 * ((place + 0.5) / len(models) - 0.5)
         costs = {row + shift: one.models[model].cost for row, one in enumerate(findings)}
         data.append(_dots(model, {y: getattr(c, field) for y, c in costs.items() if c}, ".3f"))
-    labels = [
-        label.replace(" · ", "<br>").replace(" and ", " and<br>")
-        for label in short_labels([one.condition for one in findings])
-    ]
+    labels = _condition_labels(findings)
     layout = _dot_layout(labels, title, 0, ".3f", row_height=36 + 13 * len(models))
     across = {"type": "line", "xref": "paper", "x0": 0, "x1": 1, "line": {"color": theme.GRID}}
     layout["shapes"] += [{**across, "y0": y - 0.5, "y1": y - 0.5} for y in range(1, len(labels))]
@@ -170,14 +171,21 @@ def cross_fit(findings: Sequence[Findings]) -> Figure:
         if one.true
         for x in [models.index(one.reference)]
     ]
+    labels = _condition_labels(findings)
     layout = {
-        "height": 60 + 30 * len(findings),
+        "height": 60 + _row_height(labels) * len(findings),
         "xaxis": _rows([name(model).replace(" ", "<br>", len(models) > 6) for model in models])
         | {"range": [-0.5, len(models) - 0.5], "side": "top", "tickangle": 0, "showline": False},
-        "yaxis": _rows(short_labels([one.condition for one in findings])) | {"showline": False},
+        "yaxis": _rows(labels) | {"showline": False},
         "shapes": frames,
     }
     return {"data": [cells], "layout": layout}
+
+
+def cross_fit_width(findings: Sequence[Findings]) -> int:
+    """The pixels that the labels and the text of the cells need."""
+    lines = [line for label in _condition_labels(findings) for line in label.split("<br>")]
+    return 30 + round(6.2 * max(map(len, lines))) + 102 * len(findings[0].models)
 
 
 def truth_and_estimates(findings: Findings, parameter: str) -> Figure:

@@ -7,12 +7,9 @@ import pandas as pd
 
 from components.lab.wording import marked, name
 from components.numerals import number
+from components.slider.wording import parameter_name
 from core.slider.lab.monte_carlo import Average, pooled
 from core.slider.lab.result import Findings, LabResult, Performance
-
-
-def parameter_name(key: str) -> str:
-    return key.replace("_", " ").replace(" sd", " SD")
 
 
 def _columns(averages: dict[str, Average]) -> dict[str, float]:

@@ -50,11 +50,6 @@ def condition_options(request: LabRequest) -> list[Any]:
     ]
 
 
-def study_of(request: LabRequest) -> dict[str, str]:
-    """What the card's store holds."""
-    return changed_settings(request)
-
-
 def table_card(request: LabRequest | None) -> html.Section:
     """A page that changes the study sets `simulation-study` and `simulation-condition`."""
     condition = dmc.Select(
@@ -75,7 +70,7 @@ def table_card(request: LabRequest | None) -> html.Section:
     return card(
         html.Div([condition, replication], className="lab-picker"),
         html.Div(id="simulation-preview", className="lab-preview"),
-        dcc.Store(id="simulation-study", data=study_of(request) if request else None),
+        dcc.Store(id="simulation-study", data=changed_settings(request) if request else None),
         title="A simulated table",
     )
 

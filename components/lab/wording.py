@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from math import isnan
 
 from components.numerals import number
+from components.slider.wording import VIGNETTE
 from core.slider.families.registry import FAMILIES
 from core.slider.lab.generators import FURTHEST_DIFFICULTY, described
 from core.slider.lab.monte_carlo import Average, pooled
@@ -12,8 +13,10 @@ from core.slider.lab.result import DIFFICULTY, TRAIT, Findings, LabResult
 from core.tables.phrases import counted, listed
 
 _SOURCES = (
-    "Item Response Warehouse. Vignette on bounded continuous responses.",
-    "Korn & Graubard (1998)",
+    VIGNETTE,
+    "Korn, E. L., & Graubard, B. I. (1998). Confidence intervals for proportions with small "
+    "expected number of positive counts estimated from survey data. Survey Methodology, 24, "
+    "193–201.",
 )
 
 

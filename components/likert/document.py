@@ -5,7 +5,7 @@ from functools import partial
 
 from components.document import Block, Bullets, Document, Section, Table, Text
 from components.likert import methods, tables
-from components.likert.sections import comparing, final, findings, preparation
+from components.likert.sections import comparing, convergence, final, findings, groups, preparation
 from components.likert.sections.parts import controls, unreliable
 from components.likert.wording import TOPICS, agreeing, fit_name
 from components.numerals import number
@@ -136,15 +136,15 @@ _WORKFLOW: dict[str, tuple[str, Blocks]] = {
     "discrimination": ("3 Discrimination", comparing.discrimination),
     "link": ("4 Link", comparing.link),
     "final": ("5 Final model", final.final_model),
-    "dif": ("6 DIF", final.dif),
+    "dif": ("6 DIF", groups.dif),
     "scores": ("Scores", final.scores),
-    "sampling": ("Sampling", final.sampling),
+    "sampling": ("Sampling", convergence.sampling),
 }
 _SINGLE: dict[str, tuple[str, Blocks]] = {
     "final": ("Model", final.final_model),
     "items": _WORKFLOW["items"],
     "categories": ("Categories", preparation.categories),
-    "dif": ("DIF", final.dif),
+    "dif": ("DIF", groups.dif),
     "scores": _WORKFLOW["scores"],
     "summary": ("Decisions", _summary),
     "sampling": _WORKFLOW["sampling"],

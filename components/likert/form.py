@@ -5,7 +5,8 @@ from typing import Any
 import dash_mantine_components as dmc
 from dash import html
 
-from components.likert.panels import MODEL_LABELS, options, structure_labels
+from components.likert.panels import MODEL_LABELS, structure_labels
+from components.selects import options
 from core.likert.workflow.groups import describe_covariates
 from core.tables.responses import Responses
 
@@ -41,7 +42,11 @@ def form(responses: Responses) -> html.Div:
     if usable := [own.name for own in describe_covariates(responses) if not own.obstacle]:
         choices.append(
             dmc.MultiSelect(
-                label="Test for DIF by", data=options(usable), maxValues=4, **_field("dif")
+                label="Test for DIF by",
+                placeholder="Left to Scalewright",
+                data=options(usable),
+                maxValues=4,
+                **_field("dif"),
             )
         )
     run = dmc.RadioGroup(

@@ -1,6 +1,6 @@
 """The account of a Likert analysis that could stand in a paper."""
 
-from components.likert.sections.final import all_fits
+from components.likert.sections.convergence import all_fits
 from components.likert.wording import TOPICS, fit_name
 from core.likert.fit_record import Fit
 from core.likert.models import MODELS, Priors

@@ -9,6 +9,7 @@ import dash_mantine_components as dmc
 from dash import html
 
 from components.likert.wording import scale_name
+from components.selects import options
 from core.errors import InputError
 from core.likert.models import MODELS, STRUCTURES, Priors, Targets
 from core.likert.result import LikertResult
@@ -27,11 +28,6 @@ _DIF_FORMS = {"slopes": "A shift per item and level", "locations": "An item loca
 def structure_labels(several: bool) -> dict[str, str]:
     """The structures on offer, which depend on whether the items have several dimensions."""
     return {k: v for k, v in _STRUCTURE_LABELS.items() if several or k == "unidimensional"}
-
-
-def options(labels: Mapping[Any, str] | Iterable[str]) -> Any:
-    pairs = labels.items() if isinstance(labels, Mapping) else ((name, name) for name in labels)
-    return [{"value": value, "label": shortened(label, 70)} for value, label in pairs]
 
 
 @dataclass(frozen=True)

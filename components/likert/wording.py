@@ -108,7 +108,7 @@ TOPICS = {
         ),
         Topic("model", "Model", model_name),
         Topic("structure", "Structure", structure_name),
-        Topic("dif", "DIF", _unless_none("test", "test no covariate"), ()),
+        Topic("dif", "DIF", _unless_none("test for DIF by", "test no covariate"), ()),
     )
 }
 

@@ -15,6 +15,7 @@ _HERE = Path(__file__).parent
 _ASSETS = _HERE.parents[1] / "assets"
 _FONT = _ASSETS / "fonts" / "inter-latin-wght-normal.woff2"
 _PLOTLY = _ASSETS / "plotly" / "plotly-cartesian.min.js"
+_SHORT_LABEL = 16
 
 
 def cell_text(value: Any, digits: int) -> str:
@@ -22,7 +23,14 @@ def cell_text(value: Any, digits: int) -> str:
         return ""
     if isinstance(value, bool):
         return "yes" if value else "no"
-    return f"{value:.{digits}f}" if isinstance(value, float) else str(value)
+    return f"{value:z.{digits}f}" if isinstance(value, float) else str(value)
+
+
+def _column_style(values: pd.Series) -> str:
+    if pd.api.types.is_numeric_dtype(values):
+        return "number"
+    # Without a least width, a table of many numbers leaves a label a word per line.
+    return "long" if any(len(str(value)) > _SHORT_LABEL for value in values) else ""
 
 
 def _figure_json(plot: Plot) -> str:
@@ -32,8 +40,11 @@ def _figure_json(plot: Plot) -> str:
 
 def report(name: str, kind: str, document: Document) -> bytes:
     environment = jinja2.Environment(loader=jinja2.FileSystemLoader(_HERE), autoescape=True)
-    environment.filters |= {"cell": cell_text, "figure_json": _figure_json}
-    environment.tests["numeric"] = pd.api.types.is_numeric_dtype
+    environment.filters |= {
+        "cell": cell_text,
+        "column_styles": lambda frame: [_column_style(values) for _, values in frame.items()],
+        "figure_json": _figure_json,
+    }
     text = environment.get_template("report.html.jinja").render(
         name=name,
         kind=kind,

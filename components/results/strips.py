@@ -43,9 +43,10 @@ MEASURES = (
 )
 
 
-def scorings(analyses: Sequence[Analysis]) -> dict[str, int]:
-    """Each way of scoring that occurs, the commonest first, with its number of tables."""
-    return dict(Counter(way for one in analyses for way in one.headline.scores).most_common())
+def scorings(analyses: Sequence[Analysis]) -> list[str]:
+    """Each way of scoring that occurs, the commonest first."""
+    counts = Counter(way for one in analyses for way in one.headline.scores)
+    return [way for way, _ in counts.most_common()]
 
 
 def leader(scores: Mapping[str, Measures]) -> str:

@@ -15,7 +15,7 @@ _PROTOCOL_SOURCES = {
         "Louis, T. A. (1982). Finding the observed information matrix when using the EM "
         "algorithm. Journal of the Royal Statistical Society B, 44, 226–233."
     ),
-    "published": "Item Response Warehouse. Vignette on bounded continuous responses.",
+    "published": wording.VIGNETTE,
 }
 _LEGEND = "Click a name in the legend to show or hide its model."
 

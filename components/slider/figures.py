@@ -14,7 +14,14 @@ from core.slider.result import CURVE_THETA, ModelResult, SliderResult
 from core.slider.scores import Z_95, Measure, Way
 
 _THETA_AXIS = titled("Trait θ", range=[-3, 3])
-_LEGEND_BELOW = {"yref": "container", "y": 0, "yanchor": "bottom"}
+_LEGEND_BELOW = {
+    "xref": "container",
+    "yref": "container",
+    "y": 0,
+    "yanchor": "bottom",
+    "font": {"size": 11.5},
+}
+"""Wide and small enough for two columns of model names on a phone."""
 
 
 def _numbers(values: NDArray[Any]) -> list[Any]:

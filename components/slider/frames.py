@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from components.slider.wording import parameter_name
 from core.slider.result import ModelResult, SliderResult
 from core.slider.scores import Way
 
@@ -68,7 +69,7 @@ def frequent_values(result: SliderResult, index: int) -> pd.DataFrame:
 def parameters(result: SliderResult, model: ModelResult) -> pd.DataFrame:
     columns: dict[str, object] = {"Item": [summary.item.name for summary in result.items]}
     for quantity in model.family.quantities:
-        words = quantity.name.replace("_", " ").capitalize().replace(" sd", " SD")
+        words = parameter_name(quantity.name.capitalize())
         estimate = model.estimates[quantity.name]
         columns[f"{words} {quantity.symbol}"] = estimate.value
         columns[f"SE {quantity.symbol}"] = estimate.se

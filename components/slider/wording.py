@@ -12,6 +12,8 @@ from core.slider.scores import Measure, Way
 from core.tables.phrases import listed
 from core.tables.responses import Item
 
+VIGNETTE = "Item Response Warehouse. Vignette on bounded continuous responses."
+
 _PHRASES = {"binned": "over {} bins", "native": "at the recording step"}
 
 
@@ -19,6 +21,10 @@ def with_margin(measure: Measure, sign: int = 1) -> str:
     style = ".4f" if 0 < measure.margin < 0.001 else ".3f"
     margin = f"\u00a0±\u00a0{number(measure.margin, style)}" if np.isfinite(measure.margin) else ""
     return number(sign * measure.value, style) + margin
+
+
+def parameter_name(key: str) -> str:
+    return key.replace("_", " ").replace(" sd", " SD")
 
 
 def labels(models: Iterable[ModelResult]) -> str:
@@ -86,14 +92,9 @@ def reasons(result: SliderResult) -> str:
     added = [model for model in result.ranked(way) if model.family.made_for]
     core = [model for model in result.ranked(way) if not model.family.made_for]
     if added and core:
-        gap = (core if added[0].behind[way].value == 0 else added)[0].behind[way]
-        relation = (
-            "ties with"
-            if gap.could_be_zero
-            else "beats"
-            if added[0].behind[way].value == 0
-            else "trails"
-        )
+        ahead = added[0].behind[way].value == 0
+        gap = (core if ahead else added)[0].behind[way]
+        relation = "ties with" if gap.could_be_zero else "beats" if ahead else "trails"
         amount = "" if gap.could_be_zero else f" by {with_margin(gap, -1)} per answer"
         sentences.append(
             f"{way_phrase(result, way).capitalize()}, the best model made for piles and heaps "
@@ -157,29 +158,23 @@ def methods(result: SliderResult) -> str:
         estimation = (
             f"Each answer stood for the interval of its recording step ({steps}). Parameters were "
             "estimated from all observed answers by marginal maximum likelihood with a standard "
-            "normal "
-            "trait, with standard errors from the observed information (Louis, 1982). Person "
-            "scores are "
-            "posterior means. Predictions integrated over each person's posterior, and probability "
-            "beyond a bound counted towards the end bin."
+            "normal trait, with standard errors from the observed information (Louis, 1982). "
+            "Person scores are posterior means. Predictions integrated over each person's "
+            "posterior, and probability beyond a bound counted towards the end bin."
         )
     else:
         estimation = (
             "Estimation followed the Item Response Warehouse vignette on bounded continuous "
-            "responses: "
-            "each model's own estimator on the complete training cases, a point estimate of the "
-            "trait, "
-            "closed end bins, and probabilities floored at 1e-12. Item parameters are those of "
-            "the training fit."
+            "responses: each model's own estimator on the complete training cases, a point "
+            "estimate of the trait, closed end bins, and probabilities floored at 1e-12. Item "
+            "parameters are those of the training fit."
         )
+    ways = listed(way_phrase(result, way) for way in result.ways)
     return (
         f"The answers of {result.persons:,} persons to {len(result.items)} items were rescaled to "
-        "the "
-        f"unit interval by their declared bounds and fitted with these models: {models}. "
-        f"{estimation} "
-        f"{split} The {result.hidden:,} hidden answers of {result.tested:,} persons were scored by "
-        f"their log-probability {listed(way_phrase(result, way) for way in result.ways)}. Standard "
-        "errors are clustered by person, ± gives a 95% interval, and a model is called tied with "
-        "the "
-        "best when the interval of their paired difference holds zero."
+        f"the unit interval by their declared bounds and fitted with these models: {models}. "
+        f"{estimation} {split} The {result.hidden:,} hidden answers of {result.tested:,} persons "
+        f"were scored by their log-probability {ways}. Standard errors are clustered by person, ± "
+        "gives a 95% interval, and a model is called tied with the best when the interval of their "
+        "paired difference holds zero."
     )

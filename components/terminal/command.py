@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from core.errors import InputError
 from core.tables.limits import MAX_BYTES, check_size
 
 
@@ -22,6 +23,14 @@ def read_file(path: Path) -> bytes:
 def printable(text: str) -> str:
     """Without the control characters by which a column's name could steer the terminal."""
     return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", "", text)
+
+
+def split_pair(flag: str, shape: str, word: str, *, may_be_empty: bool = False) -> tuple[str, str]:
+    """The name and the value of a word such as NAME=VALUE."""
+    name, equals, value = word.partition("=")
+    if not (name and equals and (value or may_be_empty)):
+        raise InputError(f"{flag} takes {shape}, not “{word}”.")
+    return name, value
 
 
 def _word(value: Any) -> str:

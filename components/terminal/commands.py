@@ -3,7 +3,6 @@
 import shlex
 from collections.abc import Sequence
 from importlib import import_module
-from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
 from components.terminal.command import AnalysisCommand, Command, Option
@@ -15,10 +14,7 @@ if TYPE_CHECKING:
 _AREAS = ("tables", "slider", "likert", "design", "lab")
 
 COMMANDS: list[Command | AnalysisCommand] = [
-    command
-    for area in _AREAS
-    if find_spec(f"components.terminal.{area}")
-    for command in import_module(f"components.terminal.{area}").COMMANDS
+    command for area in _AREAS for command in import_module(f"components.terminal.{area}").COMMANDS
 ]
 
 SEED = Option("--seed", "seed", "seeds every random step", {"type": int, "metavar": "N"})

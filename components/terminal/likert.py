@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Any
 
-from components.terminal.command import AnalysisCommand, Option
+from components.terminal.command import AnalysisCommand, Option, split_pair
 from components.terminal.tables import TABLE_OPTIONS
 from core.errors import InputError
 
@@ -36,16 +36,6 @@ def _merge_word(merge: "Merge") -> str:
     return f"{codes}@{merge.scale[0]:.15g}:{merge.scale[1]:.15g}" if merge.scale else codes
 
 
-def _pairs(flag: str, shape: str) -> Callable[[list[str]], dict[str, str]]:
-    def parse(words: list[str]) -> dict[str, str]:
-        for word in words:
-            if "=" not in word:
-                raise InputError(f"{flag} takes {shape}, not “{word}”.")
-        return dict(word.split("=", 1) for word in words)
-
-    return parse
-
-
 def _list(
     flag: str,
     field: str,
@@ -72,7 +62,11 @@ def _mapping(
     def words(value: Any) -> list[str]:
         return [f"{name}={own}" for name, own in plain(value).items()]
 
-    return _list(flag, field, help, shape, _pairs(flag, shape), words)
+    def parse(typed: list[str]) -> dict[str, str]:
+        # `--move ITEM=` takes an item out of its dimension.
+        return dict(split_pair(flag, shape, word, may_be_empty=True) for word in typed)
+
+    return _list(flag, field, help, shape, parse, words)
 
 
 def _changed(record: Any) -> dict[str, Any]:

@@ -6,15 +6,8 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from components.terminal.command import Command, Option, Output, given, read_file
+from components.terminal.command import Command, Option, Output, given, read_file, split_pair
 from core.errors import InputError
-
-
-def _split(flag: str, form: str, word: str) -> tuple[str, str]:
-    name, _, value = word.partition("=")
-    if not (name and value):
-        raise InputError(f"{flag} takes {form}, not “{word}”.")
-    return name, value
 
 
 def _repeated(flag: str, groups: list[list[str]]) -> list[str] | None:
@@ -34,7 +27,7 @@ def _pairs(flag: str, pairs: list[tuple[str, str]]) -> list[str] | None:
 def _parse_dimensions(words: list[str]) -> dict[str, list[str]]:
     dimensions: dict[str, list[str]] = {}
     for word in words:
-        name, patterns = _split("--dimension", "NAME=PATTERN", word)
+        name, patterns = split_pair("--dimension", "NAME=PATTERN", word)
         dimensions.setdefault(name, []).extend(patterns.split(","))
     return dimensions
 
@@ -121,7 +114,7 @@ TABLE_OPTIONS = (
         "where",
         "keep the rows of one wave, rater or group; may be repeated",
         {"action": "append", "metavar": "COLUMN=VALUE"},
-        parse=lambda words: dict(_split("--where", "COLUMN=VALUE", word) for word in words),
+        parse=lambda words: dict(split_pair("--where", "COLUMN=VALUE", word) for word in words),
         spell=lambda where: _pairs("--where", list(where.items())),
     ),
     _one("--repeats", "WHICH", "keep the first or last of repeats", choices=("first", "last")),

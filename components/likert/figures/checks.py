@@ -26,7 +26,8 @@ def loo_differences(comparison: Comparison) -> Plain:
         if row.warnings:
             look["symbol"] += "-open"
         warned = " (unreliable)" if row.warnings else ""
-        labels.append(f"{model.label}<br>{STRUCTURES[structure].label.lower()}{warned}")
+        lines = [*model.label.split(", "), STRUCTURES[structure].label.lower() + warned]
+        labels.append("<br>".join(lines))
         traces.append(
             interval_dots(
                 [around(row.difference, TIE_STANDARD_ERRORS * row.difference_se)],
@@ -37,7 +38,7 @@ def loo_differences(comparison: Comparison) -> Plain:
             )
         )
     layout = {
-        "height": 46 * len(labels) + 80,
+        "height": (30 + 16 * max(label.count("<br>") for label in labels)) * len(labels) + 80,
         "showlegend": False,
         "margin": {"t": 10},
         "xaxis": titled("elpd, less the best"),

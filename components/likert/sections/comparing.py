@@ -8,7 +8,7 @@ from components.likert import tables
 from components.likert.figures import checks, items
 from components.likert.sections import findings
 from components.likert.sections.parts import WAITING, decision, marked, question, shown, unreliable
-from components.likert.wording import agreeing
+from components.likert.wording import agreeing, model_name
 from core.likert.comparison import TIE_STANDARD_ERRORS
 from core.likert.fit_record import MEAN_SQUARE_RANGE, MISFIT_PPP, Fit
 from core.likert.models import MODELS
@@ -106,10 +106,16 @@ def discrimination(result: LikertResult) -> Iterator[Block]:
         yield from _ranking(result, stage, "discrimination")
         return
     free = stage.fit_of(strength.specification)
-    equal = stage.fit_of(strength.specification.replace(model="rsm"))
+    equal = next(
+        fit
+        for fit in stage.fits
+        if fit.specification.structure == free.specification.structure
+        and not MODELS[fit.specification.model].free_discrimination
+    )
     yield from shown(free, [discrimination_plot(free, strength)])
     yield from marked(equal, [mean_squares_plot(equal)])
-    yield Text(f"The rating scale model gives a cross-check. {findings.misfit(equal)}")
+    checking = model_name(equal.specification.model)
+    yield Text(f"The {checking} model gives a cross-check. {findings.misfit(equal)}")
     if against := [name for name in strength.weak if name in result.still_against]:
         yield Notice(
             f"{agreeing(against, 'correlates', 'correlate')} negatively with the rest of the "

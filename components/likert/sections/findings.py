@@ -125,7 +125,7 @@ def ranking(stage: Stage) -> str:
             behind = (
                 f"{number(-row.difference, ',.1f')} elpd (SE {number(row.difference_se, ',.1f')})"
             )
-            text += f". Behind by {behind} is {name}"
+            text += f". Prediction is {behind} worse with {name}"
             break
     if rows[0].warnings:
         text += ". The best fit carries a warning, so the ranking is unsure"
