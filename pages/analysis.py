@@ -40,9 +40,10 @@ def layout(key: str = "", **query: Any) -> html.Div:
         className="page-heading",
     )
     own = manage.buttons(analysis, labelled=True) if analysis.access == "owner" else None
+    actions = html.Div([own, view.table_link(mine, analysis)], className="row")
     return html.Div(
         [
-            html.Div([heading, own], className="row apart"),
+            html.Div([heading, actions], className="row apart"),
             html.Div(view.body(mine, analysis, choices), id="analysis-body", className="stack"),
             manage.dialog(),
             dcc.Store(id="analysis-id", data=analysis.id),

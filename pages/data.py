@@ -1,7 +1,6 @@
 """Was my file read correctly? Upload, check, correct and fit."""
 
 from typing import Any
-from urllib.parse import urlencode
 
 import dash
 from dash import ALL, Input, Output, State, callback, clientside_callback, dcc, html
@@ -65,7 +64,7 @@ def _receive(dropped: dict[str, list[str]]) -> list[Any]:
     if len(dropped["uploads"]) > MAX_TABLES:
         errors.append(f"A batch takes {MAX_TABLES} tables. The others were left out.")
     if uploads and not errors:
-        go_to(f"/data?{urlencode(Choices(uploads=uploads).query())}")
+        go_to(Choices(uploads=uploads).path())
     elif uploads:
         choices = Choices(uploads=uploads)
         dash.set_props("data-content", {"children": content(choices)})

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
-from urllib.parse import urlencode
 
 import dash
 import dash_mantine_components as dmc
@@ -19,6 +18,7 @@ from dash import (
 )
 
 from components.design import conjoint_form
+from components.design.conjoint_form import PATH, form_path
 from components.design.frame import design_page, explanations
 from components.elements import card, go_to, icon, link_button, notice
 from components.grid import grid
@@ -35,7 +35,6 @@ from core.tables.reading import Reading
 if TYPE_CHECKING:
     from core.tables.read import Table
 
-_PATH = "/scale-design/fit"
 _FIELDS = ({"conjoint": ALL}, "value")
 _PREVIEW_ROWS = 6
 _NOTES = {
@@ -46,10 +45,6 @@ _NOTES = {
     "What you get": "Part-worths and cuts with intervals under both links, which link fits better, "
     "and how much information your labels lose against the best cuts.",
 }
-
-
-def _path(upload: str, sheet: str | None = None) -> str:
-    return f"{_PATH}?{urlencode({'upload': upload, **({'sheet': sheet} if sheet else {})})}"
 
 
 def _read(source: Mapping[str, Any]) -> tuple["Table", Reading]:
@@ -65,7 +60,7 @@ def _start() -> list[Any]:
         [icon("download"), "Download the template"], id="conjoint-template", className="button"
     )
     ways = [
-        link_button("Try a simulated study", _path("example-conjoint")),
+        link_button("Try a simulated study", form_path("example-conjoint")),
         link_button("Open its finished result", "/results/example-conjoint"),
         template,
         dcc.Download(id="conjoint-download"),
@@ -85,7 +80,7 @@ def _start() -> list[Any]:
 def _confirm(source: dict[str, Any], choices: Any) -> list[Any]:
     table, _ = _read(source)
     other_sheets = [
-        link_button(f"Read the sheet {sheet}", _path(source["upload"], sheet))
+        link_button(f"Read the sheet {sheet}", form_path(source["upload"], sheet))
         for sheet in table.sheets
         if sheet != table.sheet
     ]
@@ -109,12 +104,12 @@ def _confirm(source: dict[str, Any], choices: Any) -> list[Any]:
 
 def layout(upload: Any = None, sheet: Any = None, choices: Any = None, **_: Any) -> html.Div:
     if not isinstance(upload, str):
-        return design_page(_PATH, *_start())
+        return design_page(PATH, *_start())
     source = {"upload": upload, "sheet": sheet if isinstance(sheet, str) else None}
     try:
-        return design_page(_PATH, *_confirm(source, choices))
+        return design_page(PATH, *_confirm(source, choices))
     except InputError as error:
-        return design_page(_PATH, notice(str(error)), *_start())
+        return design_page(PATH, notice(str(error)), *_start())
 
 
 def _prepared(
@@ -133,7 +128,7 @@ def _prepared(
 )
 def receive(dropped: Mapping[str, list[str]] | None) -> list[dmc.Alert]:
     if dropped and dropped["uploads"]:
-        go_to(_path(dropped["uploads"][0]))
+        go_to(form_path(dropped["uploads"][0]))
     return [notice(message) for message in dropped["errors"]] if dropped else []
 
 
@@ -182,4 +177,4 @@ clientside_callback(
     ClientsideFunction("design", "rememberColumns"), Input(*_FIELDS), prevent_initial_call=True
 )
 
-dash.register_page(__name__, path=_PATH, title="Fit my study · Scalewright", layout=layout)
+dash.register_page(__name__, path=PATH, title="Fit my study · Scalewright", layout=layout)

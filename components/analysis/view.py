@@ -4,12 +4,15 @@ from collections.abc import Mapping
 from typing import Any
 
 import dash_mantine_components as dmc
-from dash import html
+from dash import dcc, html
 
 from components.analysis.blocks import Renderer
+from components.data.choices import Choices
+from components.design import conjoint_form
 from components.document import Document, Section
 from components.elements import aria, card, download_link, link_button, notice
 from components.reports.exports import REPORT, REQUEST, WORKBOOK, Export
+from core.design.conjoint.request import ConjointRequest
 from core.runs.analyses import Analysis
 from core.runs.store import DamagedFileError
 from core.runs.workspace import Workspace
@@ -48,11 +51,21 @@ def _progress(workspace: Workspace, analysis: Analysis) -> html.Section:
     )
 
 
+def table_link(workspace: Workspace, analysis: Analysis) -> dcc.Link | None:
+    """The way back to the uploaded table, read as it was for this analysis."""
+    if analysis.upload is None:
+        return None
+    request = workspace.request(analysis.id)
+    if isinstance(request.analysis, ConjointRequest):
+        path = conjoint_form.form_path(analysis.upload, request.reading.sheet, request.analysis)
+    else:
+        path = Choices(uploads=(analysis.upload,)).with_reading(request.reading).path()
+    return link_button("Open the table", path)
+
+
 def _stopped(analysis: Analysis, message: str, tone: str) -> html.Div:
-    ways: list[Any] = [_action("Run it again", "resume")] if analysis.access == "owner" else []
-    if analysis.upload and analysis.kind in ("slider", "likert"):
-        ways.append(link_button("Back to the table", f"/data?upload={analysis.upload}"))
-    return html.Div([notice(message, tone), html.Div(ways, className="row")], className="stack")
+    again = html.Div(_action("Run it again", "resume")) if analysis.access == "owner" else None
+    return html.Div([notice(message, tone), again], className="stack")
 
 
 def _verdict(analysis: Analysis, document: Document) -> html.Section:

@@ -4,6 +4,7 @@ import base64
 import zlib
 from collections.abc import Mapping
 from typing import Any, Self
+from urllib.parse import urlencode
 
 from pydantic import Field
 
@@ -38,6 +39,9 @@ class Choices(Record):
         text = self.model_dump_json(exclude={"uploads"}, exclude_defaults=True)
         token = base64.urlsafe_b64encode(zlib.compress(text.encode(), 9)).decode().rstrip("=")
         return {"upload": ".".join(self.uploads), **({} if text == "{}" else {"choices": token})}
+
+    def path(self) -> str:
+        return f"/data?{urlencode(self.query())}"
 
     @classmethod
     def from_query(cls, query: Mapping[str, Any]) -> Self:

@@ -13,11 +13,13 @@ from components.data.controls import Control, Place, controls
 from components.data.options import options_form
 from components.data.source import Source, source
 from components.data.summary import KIND_NAMES, sentence
+from components.design import conjoint_form
 from components.elements import aria, card, download_link, href, icon, link_button, notice
 from core.errors import InputError
 from core.tables import limits
 from core.tables.phrases import counted
 from core.tables.reading import Reading
+from core.tables.responses import Responses
 
 _EXAMPLES = (
     ("slider", "Slider answers", "Marks on a line, such as 0 to 100."),
@@ -55,7 +57,11 @@ def invitation() -> list[Any]:
             className="caption",
         ),
         html.P(
-            ["Conjoint studies go to ", dcc.Link("Scale design", href=href("/scale-design")), "."],
+            [
+                "Conjoint studies go to ",
+                dcc.Link("Scale design", href=href(conjoint_form.PATH)),
+                ".",
+            ],
             className="caption",
         ),
         title="What can be read",
@@ -76,7 +82,7 @@ def content(choices: Choices) -> list[Any]:
         return [notice(str(error)), *invitation()]
     shown = sources[choices.uploads.index(choices.current)]
     offered = controls(shown)
-    parts = [_batch(sources, choices), _summary(shown, offered, choices)]
+    parts = [_batch(sources, choices), _wrong_door(shown), _summary(shown, offered, choices)]
     if not shown.found.columns:
         return [*parts, card(_format(offered)), *invitation()]
     return [
@@ -93,6 +99,19 @@ def content(choices: Choices) -> list[Any]:
             title="Preview",
         ),
     ]
+
+
+def _wrong_door(shown: Source) -> html.Div | None:
+    """Read as a questionnaire, a conjoint study's attributes would pass for items."""
+    if shown.table is None or not conjoint_form.looks_like_study(list(shown.table.frame)):
+        return None
+    text = (
+        f"{shown.upload.name} has columns for a task, a choice and a rating, as a conjoint study "
+        "does. This page reads questionnaires, and would take its attributes for items."
+    )
+    path = conjoint_form.form_path(shown.upload.id, shown.reading.sheet)
+    way = html.Div(link_button("Fit it as a conjoint study", path, primary=True))
+    return html.Div([notice(text, "warning"), way], className="stack")
 
 
 def _preview_caption(shown: Source) -> str:
@@ -163,7 +182,7 @@ def _summary(shown: Source, offered: list[Control], choices: Choices) -> html.Se
     if len(choices.uploads) == 1:
         actions.append(_fit_button("Fit", ready=not obstacle(shown)))
     changed = shown.reading.model_dump(exclude_defaults=True)
-    again = href("/data", **choices.with_reading(Reading()).query())
+    again = href(choices.with_reading(Reading()).path())
     title = [
         html.H2(shown.upload.name, className="card-title"),
         html.A([icon("refresh"), "Undo my changes"], href=again, className="button quiet")
@@ -176,7 +195,6 @@ def _summary(shown: Source, offered: list[Control], choices: Choices) -> html.Se
         status = html.P(sentence(responses), className="lead")
     else:
         status = notice(on_page(found.problem))
-    options = responses and options_form(responses, choices.options.get(responses.kind, {}))
     return card(
         html.Div(
             [html.Div(title, className="row"), html.Div(actions, className="row")],
@@ -184,8 +202,14 @@ def _summary(shown: Source, offered: list[Control], choices: Choices) -> html.Se
         ),
         html.Div(status, id="data-status", role="status"),
         html.Div(_at("question", offered), className="data-questions"),
-        options and html.Details([html.Summary("Options of the analysis"), options]),
+        responses and _options(responses, choices.options.get(responses.kind, {})),
     )
+
+
+def _options(responses: Responses, changed: dict[str, Any]) -> html.Details:
+    """Open if any was changed, so that no choice which the fit will follow is out of sight."""
+    parts = [html.Summary("Options of the analysis"), options_form(responses, changed)]
+    return html.Details(parts, open=bool(changed))
 
 
 def _question(shown: Source) -> str:

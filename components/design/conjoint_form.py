@@ -4,6 +4,7 @@ import json
 from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any
+from urllib.parse import urlencode
 
 import dash_mantine_components as dmc
 import pandas as pd
@@ -14,6 +15,9 @@ from core.design.conjoint.columns import OPTIONAL_ROLES, ROLES, Roles, guess_rol
 from core.design.conjoint.request import ConjointRequest
 from core.design.conjoint.study import default_attributes
 from core.errors import InputError
+from core.tables.reading import as_text
+
+PATH = "/scale-design/fit"
 
 _ROLE_LABELS = {
     "task": "Task",
@@ -28,6 +32,28 @@ _TYPED = {
     "highest": ("Highest code of the scale", "From the table"),
     "missing": ("Codes that are no rating", "Such as 99, Don't know"),
 }
+
+
+def looks_like_study(names: list[str]) -> bool:
+    """Whether every column that a study needs is there under one of its usual names."""
+    return all(guess_role(role, names) for role in ROLES if role not in OPTIONAL_ROLES)
+
+
+def form_path(upload: str, sheet: str | None = None, request: ConjointRequest | None = None) -> str:
+    """The form for an upload, filled in with the choices of an earlier request if there is one."""
+    choices = _remembered(request) if request else {}
+    query = {"upload": upload, "sheet": sheet, "choices": choices and json.dumps(choices)}
+    return f"{PATH}?{urlencode({name: value for name, value in query.items() if value})}"
+
+
+def _remembered(request: ConjointRequest) -> dict[str, Any]:
+    fields = request.model_dump(exclude_defaults=True, exclude={"seed"})
+    fields |= {role: None for role in ROLES if fields.get(role) == ""}
+    if bounds := fields.pop("rating_bounds", None):
+        fields["lowest"], fields["highest"] = map(as_text, bounds)
+    if codes := fields.pop("rating_missing", None):
+        fields["missing"] = ", ".join(map(as_text, codes))
+    return fields
 
 
 def proposal(frame: pd.DataFrame) -> dict[str, Any]:

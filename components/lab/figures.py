@@ -44,7 +44,7 @@ def _condition_labels(findings: Sequence[Findings]) -> list[str]:
 
 
 def _row_height(labels: Sequence[str]) -> int:
-    return max(30, 6 + 15 * max(label.count("<br>") + 1 for label in labels))
+    return max(30, 2 + 15 * max(label.count("<br>") + 1 for label in labels))
 
 
 def _dots(model: str, points: Mapping[float, Average], style: str) -> dict[str, Any]:
@@ -67,7 +67,9 @@ def _dot_layout(
         "height": max(170, 90 + row_height * len(labels)),
         "showlegend": False,
         "margin": {"t": 10},
-        "xaxis": titled(title, nticks=4, tickformat="~%" * style.endswith("%")),
+        "xaxis": titled(
+            title, nticks=5, tickfont={"size": 11}, tickformat="~%" * style.endswith("%")
+        ),
         "yaxis": _rows(labels),
         "shapes": [] if guide is None else [upright(guide, width=1.2)],
     }

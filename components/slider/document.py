@@ -117,7 +117,7 @@ def _comparison(result: SliderResult) -> Iterator[Block]:
         if left_out:
             yield Notice(
                 f"These answers do not call for {listed(left_out, len(left_out))}. To add them, "
-                "choose the models by hand before fitting.",
+                "open the table and choose the models under its options.",
                 "info",
             )
 
@@ -234,7 +234,7 @@ def _persons(result: SliderResult) -> Iterator[Block]:
         )
         if others:
             other = best if model is not best else min(others, key=_correlation_with_best)
-            role = "best" if other is best else "least similar"
+            role = "best" if other is best else "least correlated"
             yield Plot(
                 f"Against the {role} model",
                 partial(figures.scores_against, model, other),

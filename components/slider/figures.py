@@ -14,18 +14,20 @@ from core.slider.result import CURVE_THETA, ModelResult, SliderResult
 from core.slider.scores import Z_95, Measure, Way
 
 _THETA_AXIS = titled("Trait θ", range=[-3, 3])
-_LEGEND_BELOW = {
-    "xref": "container",
-    "yref": "container",
-    "y": 0,
-    "yanchor": "bottom",
-    "font": {"size": 11.5},
-}
-"""Wide and small enough for two columns of model names on a phone."""
 
 
 def _numbers(values: NDArray[Any]) -> list[Any]:
     return np.round(values.astype(float), 5).tolist()
+
+
+def _legend_below(traces: list[dict[str, Any]]) -> dict[str, Any]:
+    """With the height for it: on a phone each name takes a line, and would flatten the plot."""
+    names = sum(trace.get("showlegend", True) for trace in traces)
+    return {
+        "height": 340 + 15 * min(names, 12),
+        "margin": {"t": 10},
+        "legend": {"yref": "container", "y": 0, "yanchor": "bottom"},
+    }
 
 
 def intervals(
@@ -109,8 +111,7 @@ def histogram(result: SliderResult, index: int) -> Figure:
         )
     ticks = np.array([0, 0.25, 1, 2, 5, 10, 20, 30, 50, 75, 100])
     layout = {
-        "height": 440,
-        "legend": _LEGEND_BELOW,
+        **_legend_below([bars, *lines]),
         "xaxis": titled(plot_text(summary.item.name), showgrid=False),
         "yaxis": titled(
             "Share of answers",
@@ -123,7 +124,7 @@ def histogram(result: SliderResult, index: int) -> Figure:
 
 
 def _over_theta(traces: list[dict[str, Any]], y_axis: dict[str, Any]) -> dict[str, Any]:
-    layout = {"height": 440, "legend": _LEGEND_BELOW, "xaxis": _THETA_AXIS, "yaxis": y_axis}
+    layout = {**_legend_below(traces), "xaxis": _THETA_AXIS, "yaxis": y_axis}
     return {"data": traces, "layout": layout}
 
 

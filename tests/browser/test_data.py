@@ -247,3 +247,20 @@ def test_a_batch_starts_what_is_ready_and_keeps_the_rest(page):
     page.goto("/results")
     for name in ("first", "second", "third"):
         expect(page.locator("#results-list")).to_contain_text(f"{name}.csv")
+
+
+def test_a_conjoint_study_is_sent_on_to_its_own_page(page):
+    page.goto("/data?upload=example-conjoint")
+    page.get_by_role("link", name="Fit it as a conjoint study").click()
+    expect(page.locator("#conjoint-check")).to_contain_text("3,000 tasks")
+
+
+def test_a_result_leads_back_to_its_table_with_the_corrections(page):
+    drop(page, pilot=with_id(SLIDERS))
+    says(page, "from 0 to 100")
+    page.get_by_label("Highest possible answer").fill("120")
+    page.keyboard.press("Enter")
+    says(page, "from 0 to 120")
+    page.locator("#data-fit").click()
+    page.get_by_role("link", name="Open the table").click()
+    says(page, "from 0 to 120")

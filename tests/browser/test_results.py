@@ -165,3 +165,28 @@ def test_a_result_under_a_prefix_survives_a_restart_and_a_lost_cookie(visit, tmp
         page.get_by_role("link", name="mine.csv").click()
         expect(page.locator("#analysis-verdict")).to_have_text(verdict)
         page.goto("about:blank")
+
+
+def test_a_phone_is_told_of_the_columns_that_are_out_of_view(page):
+    hint = "title => getComputedStyle(title, '::after').content.includes('Scroll sideways')"
+    page.goto("/results/example-slider")
+    title = page.get_by_role("heading", name="Scores over 6 bins")
+    expect(page.locator("#table-comparison-binned")).to_contain_text("Standing")
+    page.wait_for_function(f"title => !({hint})(title)", arg=title.element_handle())
+    page.set_viewport_size({"width": 390, "height": 800})
+    page.wait_for_function(hint, arg=title.element_handle())
+
+
+@pytest.mark.parametrize("example", ["slider", "grid-standard", "distortions"])
+def test_a_printed_report_keeps_its_plots_within_the_page(page, example):
+    report = page.request.get(f"/download/example-{example}/report.html").text()
+    page.set_content(report)
+    expect(page.locator(".js-plotly-plot")).to_have_count(page.locator("figure").count())
+    # As in printing, the page gets as narrow as A4 and the plots are not drawn again.
+    page.emulate_media(media="print")
+    page.add_style_tag(content="body { width: 182mm }")
+    spare = page.locator("figure").evaluate_all(
+        """figures => figures.map(figure => figure.getBoundingClientRect().right
+            - figure.querySelector('.main-svg').getBoundingClientRect().right)"""
+    )
+    assert min(spare) > -1 and max(spare) < 15

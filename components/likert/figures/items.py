@@ -122,14 +122,16 @@ def _wright_panel(fit: Fit, dimension: int, own: NDArray[np.intp]) -> list[Plain
         "type": "scatter",
         "mode": "text",
         "x": values[row, step].tolist(),
-        "y": row.tolist(),
+        # Above the line, because the middle threshold often lies where the location's dot is.
+        "y": (row - 0.22).tolist(),
         "text": [str(k + 1) for k in step],
         "textfont": {"color": MUTED, "size": 11},
         "showlegend": False,
         "hovertemplate": "Threshold %{text}: %{x:.2f}<extra></extra>",
     }
     names = [fit.items[index].name for index in own]
-    located = intervals(picked(parameters.location, own), range(len(own)), names, {"color": fill})
+    below = np.arange(len(own)) + 0.18
+    located = intervals(picked(parameters.location, own), below, names, {"color": fill, "size": 7})
     return [persons, marks, located]
 
 

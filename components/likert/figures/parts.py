@@ -43,7 +43,7 @@ def ticks(names: Sequence[str], length: int = 28) -> Plain:
 
 
 def rows(names: Sequence[str]) -> Plain:
-    return row_axis(_labels(names), room=0.6, fixedrange=True)
+    return row_axis(_labels(names), room=0.6, fixedrange=True, ticklabelstandoff=4)
 
 
 def height(count: int) -> int:

@@ -75,8 +75,8 @@ def categories(result: LikertResult) -> str:
             thin = int((scale.counts[:, rare[0]] < FEW_ANSWERS).sum())
             sentences.append(
                 f"Category {scale.codes[rare[0]]:g}{where} is sparse: it has "
-                f"{totals[rare[0]] / totals.sum():.1%} of the answers, and under {FEW_ANSWERS} on "
-                f"{thin} of {counted(len(scale.items), 'item')}."
+                f"{totals[rare[0]] / totals.sum():.1%} of the answers, and fewer than "
+                f"{FEW_ANSWERS} answers on {thin} of {counted(len(scale.items), 'item')}."
             )
         elif len(rare):
             codes = listed((f"{scale.codes[k]:g}" for k in rare), 11)
@@ -125,7 +125,7 @@ def ranking(stage: Stage) -> str:
             behind = (
                 f"{number(-row.difference, ',.1f')} elpd (SE {number(row.difference_se, ',.1f')})"
             )
-            text += f". Prediction is {behind} worse with {name}"
+            text += f". Prediction is {behind} worse under {name}"
             break
     if rows[0].warnings:
         text += ". The best fit carries a warning, so the ranking is unsure"

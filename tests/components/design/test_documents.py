@@ -96,3 +96,19 @@ def test_columns_with_other_names_are_asked_for():
 def test_a_senseless_address_leaves_the_proposal(remembered):
     frame = example_table()
     assert conjoint_form.restored(frame, remembered) == conjoint_form.proposal(frame)
+
+
+def test_the_way_back_to_the_conjoint_form_restores_the_request():
+    frame = example_table()
+    request = ConjointRequest(
+        respondent="",
+        attributes=("brand", "price"),
+        categorical=("brand",),
+        rating_bounds=(1, 7),
+        rating_missing=(99, "Unsure"),
+        direction="rising",
+    )
+    query = dict(parse_qsl(urlsplit(conjoint_form.form_path("key", "Wave 2", request)).query))
+    assert (query["upload"], query["sheet"]) == ("key", "Wave 2")
+    values = conjoint_form.restored(frame, query["choices"])
+    assert conjoint_form.request_from(frame, values) == request

@@ -3,6 +3,7 @@ import re
 import pytest
 
 from components.reports.exports import Export
+from components.reports.html import cell_text
 from core.runs.examples import finished
 
 ONE_OF_EACH_KIND = {example.kind: example for example in reversed(finished().values())}
@@ -14,7 +15,7 @@ def test_every_kind_leaves_as_a_report_a_workbook_a_request_and_tables(example):
     files = dict(export.files())
     report = files["report.html"].decode()
     markup = re.sub(r"<script.*?</script>", "", report, flags=re.S)
-    assert not re.search(r"""(src|href)=["']?(?!["']?data:)""", markup)
+    assert not re.search(r"""(src|href)=["']?(?!["']?(data:|#))""", markup)
     for part in ("Seed and versions", "References", "<table", 'class="plot"'):
         assert part in markup
     assert files["tables.xlsx"].startswith(b"PK")
@@ -34,3 +35,15 @@ def test_a_shared_view_holds_no_id_and_no_word_of_the_file(kind, scores):
     assert own.file(scores)
     with pytest.raises(ValueError, match="no such file"):
         shared.file(scores)
+
+
+def test_a_report_holds_nothing_that_only_means_something_on_the_page():
+    example = ONE_OF_EACH_KIND["likert"]
+    report = Export.of(example, example.outcome()).file("report.html").decode()
+    assert "<h3>Thresholds</h3>" in report and "Item: calm_1" in report
+    for words in ("Table: Thresholds", "Show traces", "netCDF"):
+        assert words not in report
+
+
+def test_a_cell_that_rounds_to_zero_has_no_sign():
+    assert [cell_text(value, 2) for value in (-0.001, -0.01)] == ["0.00", "-0.01"]
