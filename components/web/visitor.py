@@ -7,6 +7,7 @@ from datetime import timedelta
 from urllib.parse import urlsplit
 
 import flask
+from flask.sessions import SecureCookieSessionInterface
 from itsdangerous import BadSignature, URLSafeTimedSerializer
 
 from core.runs.settings import Settings
@@ -68,14 +69,26 @@ def workspace() -> Workspace:
     )
 
 
+class _Cookies(SecureCookieSessionInterface):
+    def get_cookie_secure(self, app: flask.Flask) -> bool:
+        """A cookie that was set over HTTPS must never travel in the clear.
+
+        Anyone's word for the scheme will do, since a false one spoils only their own cookie.
+        """
+        request = flask.request
+        return request.is_secure or request.headers.get("X-Forwarded-Proto") == "https"
+
+
 def install(server: flask.Flask, store: Store, settings: Settings) -> None:
     server.extensions["scalewright"] = (store, settings)
+    server.session_interface = _Cookies()
     # Cookies ignore ports, so two installations on one machine would overwrite one name.
     suffix = hashlib.sha256(store.secret.encode()).hexdigest()[:8]
     server.config.update(
         SECRET_KEY=store.secret,
         SESSION_COOKIE_NAME=f"scalewright-{suffix}",
-        SESSION_COOKIE_PATH=settings.prefix,
+        # With a last slash, a visit to the bare prefix would come without it, and replace it.
+        SESSION_COOKIE_PATH=settings.prefix.rstrip("/") or "/",
         SESSION_COOKIE_SAMESITE="Lax",
         SESSION_REFRESH_EACH_REQUEST=False,
         PERMANENT_SESSION_LIFETIME=_COOKIE_LIFE,

@@ -85,6 +85,20 @@ def test_a_prefix_works_whether_or_not_the_proxy_strips_it(build, path):
     assert "owner" in build(prefix="tools/scales").test_client().get(path).json
 
 
+def test_the_bare_prefix_keeps_the_visitor(build):
+    client = build(prefix="tools/scales").test_client()
+    client.get("/tools/scales/")
+    owner = client.get("/tools/scales/who").json["owner"]
+    client.get("/tools/scales")
+    assert client.get("/tools/scales/who").json["owner"] == owner
+
+
+@pytest.mark.parametrize("scheme", ["http", "https"])
+def test_the_cookie_is_secure_where_the_proxy_speaks_https(build, scheme):
+    answer = build().test_client().get("/", headers={"X-Forwarded-Proto": scheme})
+    assert ("; Secure" in answer.headers["Set-Cookie"]) == (scheme == "https")
+
+
 def test_a_file_past_the_limit_is_refused_in_words_before_it_is_sent(build, tmp_path):
     answer = build().test_client().post(f"/uploads?name=big.csv&size={MAX_BYTES + 1}")
     assert answer.json["error"].startswith("big.csv: The file is larger than the limit of 100 MB")
