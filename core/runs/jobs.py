@@ -32,7 +32,8 @@ def _carry_over(source: Path, target: Path) -> None:
         try:
             os.link(part, copy)
         except OSError:
-            shutil.copyfile(part, copy)
+            with writing(copy) as file:
+                file.write(part.read_bytes())
 
 
 @contextmanager

@@ -19,6 +19,7 @@ import zipfile
 import zlib
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
+from functools import partial
 from pathlib import Path
 from typing import IO, Any
 
@@ -32,6 +33,7 @@ FORMAT = 1
 UNFINISHED = ".unfinished"
 # Files are refused before the disk is quite full, so that the records can still be written.
 RESERVE_BYTES = 20_000_000
+UNANALYSED = "id NOT IN (SELECT upload FROM analyses WHERE upload IS NOT NULL)"
 
 _SCHEMA = """
 PRAGMA journal_mode = WAL;
@@ -73,6 +75,10 @@ def new_id() -> str:
     return secrets.token_hex(12)
 
 
+def nearly_full(folder: Path) -> bool:
+    return shutil.disk_usage(folder).free < RESERVE_BYTES
+
+
 @contextmanager
 def _minding_the_disk() -> Iterator[None]:
     try:
@@ -88,16 +94,16 @@ def _minding_the_disk() -> Iterator[None]:
 
 
 @contextmanager
-def writing(path: Path) -> Iterator[IO[bytes]]:
+def writing(path: Path, mode: int = 0o666) -> Iterator[IO[bytes]]:
     """A file that takes the place of `path` only once it is whole and on the disk."""
     draft = path.with_name(f"{path.name}.{new_id()}{UNFINISHED}")
     try:
         with _minding_the_disk():
-            with draft.open("wb") as file:
+            with open(draft, "wb", opener=partial(os.open, mode=mode)) as file:
                 yield file
                 file.flush()
                 os.fsync(file.fileno())
-            if shutil.disk_usage(path.parent).free < RESERVE_BYTES:
+            if nearly_full(path.parent):
                 raise DiskFullError
             draft.replace(path)
     finally:
@@ -133,9 +139,15 @@ class Store:
         self.jobs = home / "jobs"
         try:
             self._check_format()
-            home.mkdir(mode=0o700, parents=True, exist_ok=True)
-            with FileLock(home / "setup.lock"):
-                self._set_up()
+            with _minding_the_disk():
+                home.mkdir(mode=0o700, parents=True, exist_ok=True)
+                with FileLock(home / "setup.lock"):
+                    self._set_up()
+        except DiskFullError as error:
+            raise InputError(
+                f"The disk that holds the data folder {home} is full. Nothing in the folder was "
+                f"lost. Free at least {RESERVE_BYTES // 10**6} MB, and start again."
+            ) from error
         except (OSError, sqlite3.DatabaseError) as error:
             raise InputError(
                 f"The data folder {home} cannot be used: {error}. "
@@ -158,8 +170,7 @@ class Store:
             folder.mkdir(mode=0o700, exist_ok=True)
         for name, text in (("format", str(FORMAT)), ("secret", secrets.token_hex(32))):
             if not (self.home / name).exists():
-                with writing(self.home / name) as file:
-                    Path(file.name).chmod(0o600)
+                with writing(self.home / name, mode=0o600) as file:
                     file.write(text.encode())
         if not (self.home / "records.sqlite").exists():
             # With new, empty records, these files would be tidied away as leftovers.
@@ -192,17 +203,24 @@ class Store:
             yield connection
             connection.execute("COMMIT")
 
-    def drop_unused_jobs(self) -> None:
-        """Remove the jobs that no analysis refers to, with their files."""
-        for job in self.query(
-            "DELETE FROM jobs WHERE id NOT IN (SELECT job FROM analyses) RETURNING id"
-        ):
-            shutil.rmtree(self.jobs / job["id"], ignore_errors=True)
+    def discard(self, *, analysis: str | None = None, uploads: str = "0", values: Any = ()) -> None:
+        """Remove an analysis, and then what no analysis refers to: all such jobs, and such uploads
+        as meet the SQL condition `uploads`.
 
-    def drop_uploads(self, condition: str, values: Any) -> None:
-        """Remove the uploads that meet an SQL condition, unless an analysis refers to them."""
-        unused = "id NOT IN (SELECT upload FROM analyses WHERE upload IS NOT NULL)"
-        for upload in self.query(
-            f"DELETE FROM uploads WHERE {condition} AND {unused} RETURNING id", values
-        ):
-            (self.uploads / upload["id"]).unlink(missing_ok=True)
+        The files go before the commit, which on a full disk needs their space.
+        """
+        with self.transaction() as records:
+            records.execute("DELETE FROM analyses WHERE id = ?", (analysis,))
+            for job in records.execute(
+                "DELETE FROM jobs WHERE id NOT IN (SELECT job FROM analyses) RETURNING id"
+            ):
+                shutil.rmtree(self.jobs / job["id"], ignore_errors=True)
+            for upload in records.execute(
+                f"DELETE FROM uploads WHERE {uploads} AND {UNANALYSED} RETURNING id", values
+            ):
+                (self.uploads / upload["id"]).unlink(missing_ok=True)
+            removed = records.total_changes
+        if removed:
+            # The write-ahead log would keep the names of the files and their columns.
+            with suppress(DiskFullError):
+                self.query("PRAGMA wal_checkpoint(TRUNCATE)")

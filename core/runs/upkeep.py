@@ -20,8 +20,7 @@ def announce(store: Store, text: str) -> None:
 
 def tidy(store: Store) -> None:
     """Remove what a crash left half written, and uploads that were never analysed."""
-    store.drop_unused_jobs()
-    store.drop_uploads("created < ?", (time.time() - _UNUSED_UPLOAD_SECONDS,))
+    store.discard(uploads="created < ?", values=(time.time() - _UNUSED_UPLOAD_SECONDS,))
     known = {row["id"] for row in store.query("SELECT id FROM jobs UNION SELECT id FROM uploads")}
     entries = [*store.uploads.iterdir(), *store.jobs.iterdir()]
     strays = [path for path in entries if path.name not in known]

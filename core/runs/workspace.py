@@ -15,10 +15,11 @@ from core.runs.headline import Headline
 from core.runs.kinds import KINDS
 from core.runs.requests import Request
 from core.runs.settings import Settings
-from core.runs.store import DamagedFileError, Store, load, new_id, writing
+from core.runs.store import UNANALYSED, DamagedFileError, Store, load, nearly_full, new_id, writing
 from core.tables.limits import check_size
 
 MAX_NAME = 120
+_DISK_FULL = "The server's disk is full. This cannot finish until some space is freed"
 
 _MINE = "(owner = :owner OR local AND :keeper OR :keeps_all)"
 _ANALYSES = """
@@ -27,10 +28,10 @@ FROM analyses JOIN (
     SELECT id AS job, kind, request, state, message, fraction, partials, headline FROM jobs
 ) USING (job)
 """
-_BEYOND_THE_LATEST = """id IN (
+_BEYOND_THE_LATEST = f"""id IN (
     SELECT id FROM (
         SELECT id, total(size) OVER (ORDER BY created DESC) AS newer FROM uploads
-        WHERE owner = :owner AND id NOT IN (SELECT upload FROM analyses WHERE upload IS NOT NULL)
+        WHERE owner = :owner AND {UNANALYSED}
     ) WHERE newer + :size > :room
 )"""
 _USAGE = """
@@ -98,9 +99,9 @@ class Workspace:
             check_size(upload.size)
         try:
             # Tables that were never analysed are not listed, so nobody could delete them for room.
-            self.store.drop_uploads(
-                _BEYOND_THE_LATEST,
-                self._values(size=upload.size, room=self.settings.visitor_megabytes * 1e6 / 2),
+            room = self.settings.visitor_megabytes * 1e6 / 2
+            self.store.discard(
+                uploads=_BEYOND_THE_LATEST, values=self._values(size=upload.size, room=room)
             )
             with self.store.transaction() as records:
                 self._check_room(records, size=upload.size)
@@ -173,7 +174,7 @@ class Workspace:
         with recording as (records, job):
             records.execute("UPDATE analyses SET job = ?, cancelled = 0 WHERE id = ?", (job, key))
             self._check_room(records, job=True)
-        self.store.drop_unused_jobs()
+        self.store.discard()
         return key
 
     def _own(self, key: str) -> sqlite3.Row:
@@ -186,9 +187,12 @@ class Workspace:
         return rows[0]
 
     def _analysis(self, row: sqlite3.Row) -> Analysis:
+        # On a full disk the runner cannot even record that it is stuck, so the reader looks.
+        stuck = row["state"] == "running" and nearly_full(self.store.home)
         return Analysis(
             **{name: row[name] for name in ("id", "name", "kind", "created", "upload", "share")},
-            **{name: row[name] for name in ("message", "fraction", "partials", "file_name")},
+            **{name: row[name] for name in ("fraction", "partials", "file_name")},
+            message=_DISK_FULL if stuck else row["message"],
             access="owner",
             folder=self.store.jobs / row["job"],
             state="cancelled" if row["cancelled"] else row["state"],
@@ -204,6 +208,9 @@ class Workspace:
             # A file's name may say whose answers these are. A name that was typed is meant to show.
             name = KINDS[own.kind].label if own.name == own.file_name else own.name
             hidden: dict[str, Any] = {"upload": None, "share": None, "file_name": ""}
+            if own.state == "failed":
+                # The cause may quote the table.
+                hidden["message"] = "This analysis failed. Its owner can see why."
             return replace(own, id=key, name=name, access="shared", **hidden)
         return self._analysis(self._own(key))
 
@@ -224,7 +231,7 @@ class Workspace:
             " AND kind = ? AND created <= (SELECT created FROM jobs WHERE id = ?)",
             (analysis.kind, analysis.folder.name),
         )
-        return max(place, 1), notice or ""
+        return max(place, 1), f"{_DISK_FULL}." if nearly_full(self.store.home) else notice or ""
 
     def _set(self, key: str, column: str, value: Any) -> None:
         own = self._own(key)["id"]
@@ -264,9 +271,4 @@ class Workspace:
 
     def delete(self, key: str) -> None:
         """Remove an analysis, with its results and its table unless another one uses them."""
-        row = self._own(key)
-        self.store.query("DELETE FROM analyses WHERE id = ?", (key,))
-        self.store.drop_unused_jobs()
-        self.store.drop_uploads("id = ?", (row["upload"],))
-        # The write-ahead log would keep the names of the file and its columns.
-        self.store.query("PRAGMA wal_checkpoint(TRUNCATE)")
+        self.store.discard(analysis=key, uploads="id = ?", values=(self._own(key)["upload"],))

@@ -1,13 +1,15 @@
 import errno
 import io
 import os
+import sqlite3
 from dataclasses import replace
+from functools import partial
 
 import pytest
 
 from core.errors import InputError
 from core.runs.analyses import NotFoundError
-from core.runs.store import Store
+from core.runs.store import Store, folder_size
 from core.runs.upkeep import tidy
 
 
@@ -50,6 +52,14 @@ def test_a_link_only_shows_and_ends_when_revoked(visitor, toy):
     assert owner.share(key) != token
     with pytest.raises(NotFoundError):
         guest.analysis(token)
+
+
+def test_a_link_does_not_show_why_an_analysis_failed(visitor, toy, store):
+    owner = visitor("a")
+    key = owner.submit(toy("one"))
+    store.query("UPDATE jobs SET state = 'failed', message = 'Respondent confidential is odd.'")
+    assert "confidential" in owner.analysis(key).message
+    assert "confidential" not in repr(visitor("b").analysis(owner.share(key)))
 
 
 def test_the_keeper_finds_what_was_made_on_this_machine_and_no_more(visitor, toy):
@@ -103,6 +113,66 @@ def test_a_disk_that_fills_in_mid_write_is_named_and_nothing_is_left(visitor, st
     with pytest.raises(InputError, match="disk is full"):
         upload_for(visitor("a"))
     assert [path.name for path in store.uploads.iterdir()] == [kept]
+
+
+@pytest.fixture
+def fill_the_disk(store, monkeypatch):
+    """From the call on, SQLite can write only once some of the stored files have gone."""
+
+    def stored():
+        return folder_size(store.uploads) + folder_size(store.jobs)
+
+    def fill():
+        capacity = stored()
+
+        class Full(sqlite3.Connection):
+            def execute(self, statement, *values):
+                alone = statement.startswith("DELETE") and not self.in_transaction
+                if (alone or statement == "COMMIT") and stored() >= capacity:
+                    raise sqlite_error("SQLITE_FULL")
+                return super().execute(statement, *values)
+
+        monkeypatch.setattr(sqlite3, "connect", partial(sqlite3.connect, factory=Full))
+
+    return fill
+
+
+def sqlite_error(name):
+    error = sqlite3.OperationalError("disk I/O error")
+    error.sqlite_errorname = name
+    return error
+
+
+def test_deleting_works_on_a_disk_too_full_for_the_records(visitor, toy, fill_the_disk):
+    owner = visitor("a")
+    kept, spare = (owner.submit(toy(name), upload=upload_for(owner)) for name in ("one", "two"))
+    fill_the_disk()
+    with pytest.raises(InputError, match="disk is full"):
+        owner.submit(toy("three"))
+    owner.delete(spare)
+    assert [analysis.id for analysis in owner.analyses()] == [kept]
+    assert owner.upload_content(owner.analysis(kept).upload) == b"id,q\n1,2\n"
+
+
+def test_pending_analyses_tell_of_a_full_disk_while_it_lasts(visitor, toy, store, monkeypatch):
+    owner = visitor("a")
+    running = owner.submit(toy("one"))
+    store.query("UPDATE jobs SET state = 'running', message = 'Toying'")
+    queued = owner.analysis(owner.submit(toy("two")))
+    with monkeypatch.context() as patch:
+        patch.setattr("core.runs.store.RESERVE_BYTES", 10**18)
+        assert "disk is full" in owner.analysis(running).message
+        assert "disk is full" in owner.waiting(queued)[1]
+    assert (owner.analysis(running).message, owner.waiting(queued)) == ("Toying", (1, ""))
+
+
+def test_a_start_on_a_full_disk_names_the_cause(store, monkeypatch):
+    def no_room_for_the_logs_index(_):
+        raise sqlite_error("SQLITE_IOERR_SHMSIZE")
+
+    monkeypatch.setattr(Store, "connect", no_room_for_the_logs_index)
+    with pytest.raises(InputError, match=r"is full\. .* Free at least 20 MB"):
+        Store(store.home)
 
 
 def test_tidying_removes_only_old_leftovers(visitor, toy, store):
