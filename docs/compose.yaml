@@ -1,7 +1,8 @@
 # The app, a Dask scheduler and its workers, with TLS between them. See deployment.md.
+name: scalewright
+
 x-scalewright: &scalewright
   build: ..
-  image: scalewright
   restart: unless-stopped
   init: true
   environment: &tls
@@ -37,6 +38,8 @@ services:
       <<: *tls
       MALLOC_TRIM_THRESHOLD_: "67108864"
       MALLOC_MMAP_THRESHOLD_: "33554432"
+    # Shared, so that only one worker compiles the kernels.
+    volumes: ["kernels:/data"]
     deploy: { replicas: 3 }
 
 secrets:
@@ -45,3 +48,4 @@ secrets:
 
 volumes:
   data:
+  kernels:
