@@ -27,12 +27,16 @@ services:
 
   scheduler:
     <<: *scalewright
-    command: dask scheduler --protocol tls --port 8786 --no-dashboard
+    command: >-
+      dask scheduler --protocol tls --port 8786
+      --no-dashboard --dashboard-address 127.0.0.1:0
     healthcheck: { disable: true }
 
   worker:
     <<: *scalewright
-    command: dask worker tls://scheduler:8786 --nthreads 1 --memory-limit 0 --no-dashboard
+    command: >-
+      dask worker tls://scheduler:8786 --nthreads 1 --memory-limit 0
+      --no-dashboard --dashboard-address 127.0.0.1:0
     healthcheck: { disable: true }
     environment:
       <<: *tls
