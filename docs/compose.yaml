@@ -28,14 +28,14 @@ services:
   scheduler:
     <<: *scalewright
     command: >-
-      dask scheduler --protocol tls --port 8786
+      dask scheduler --protocol tls --port 8786 --preload core.runs.tls
       --no-dashboard --dashboard-address 127.0.0.1:0
     healthcheck: { disable: true }
 
   worker:
     <<: *scalewright
     command: >-
-      dask worker tls://scheduler:8786 --nthreads 1 --memory-limit 0
+      dask worker tls://scheduler:8786 --nthreads 1 --memory-limit 0 --preload core.runs.tls
       --no-dashboard --dashboard-address 127.0.0.1:0
     healthcheck: { disable: true }
     environment:

@@ -10,11 +10,13 @@ import dask
 from distributed import Client, LocalCluster
 
 from core.errors import InputError
+from core.runs import tls
 from core.runs.settings import Settings
 
 _CONFIGURATION = {
     # A call that has killed its worker three times is given up.
     "distributed.scheduler.allowed-failures": 2,
+    "distributed.worker.preload": [tls.__name__],
     "distributed.worker.profile.enabled": False,
     # Dask's self-monitoring would keep a sixth of a core busy while nothing runs.
     "distributed.admin.tick.interval": "1s",
@@ -34,6 +36,7 @@ _CONNECT_SECONDS = 5
 @contextmanager
 def connected(settings: Settings, scratch: Path | None = None) -> Iterator[Client]:
     """A client. Dask's own settings, such as `DASK_DISTRIBUTED__COMM__TLS__*`, give it its keys."""
+    tls.dask_setup()
     with ExitStack() as stack:
         stack.enter_context(dask.config.set(_CONFIGURATION))
         if settings.scheduler:
