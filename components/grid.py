@@ -8,6 +8,12 @@ import pandas as pd
 _ROW_HEIGHT = 34
 _ROWS_IN_VIEW = 14
 _PIXELS_PER_LETTER = 7.5
+_LETTERS_BEFORE_WRAPPING = 26
+"""A wider column would be all that a phone shows of its table."""
+
+
+def _width(letters: int) -> int:
+    return round(letters * _PIXELS_PER_LETTER) + 34
 
 
 def _column(position: int, name: str, values: pd.Series, digits: int) -> dict[str, Any]:
@@ -24,9 +30,10 @@ def _column(position: int, name: str, values: pd.Series, digits: int) -> dict[st
     else:
         longest = max((len(str(value)) for value in values.head(200)), default=0)
         letters = max(letters, min(longest, 44))
-        column |= {"wrapText": longest > 44, "autoHeight": longest > 44}
-    width = round(letters * _PIXELS_PER_LETTER) + 34
-    return {**column, "minWidth": width, "flex": width}
+        if letters > _LETTERS_BEFORE_WRAPPING:
+            column |= {"wrapText": True, "autoHeight": True}
+            column["minWidth"] = _width(_LETTERS_BEFORE_WRAPPING)
+    return {"minWidth": _width(letters), "flex": _width(letters), **column}
 
 
 def grid(frame: pd.DataFrame, digits: int = 3, **properties: Any) -> dag.AgGrid:

@@ -25,7 +25,10 @@ PALETTE = (
     "#44aa99",
     "#cc4466",
 )
-_DASHES = ("dash", "solid", "dot", "dashdot", "longdash", "longdashdot", "solid", "dash", "dot")
+_DASHES = (
+    *("dash", "solid", "dot", "dashdot", "longdash"),
+    *("longdashdot", "solid", "dash", "dot", "solid"),
+)
 _SYMBOLS = ("square", "circle", "triangle-up", "diamond", "triangle-down", "x", "cross", "star")
 
 FONT = "Inter, system-ui, -apple-system, 'Segoe UI', sans-serif"

@@ -67,12 +67,11 @@ class Work:
         the server then stores each value and reuses it after a restart or a changed request. Their
         arguments must be records or plain values.
         """
-        start, end = span
         fractions = [0.0] * len(calls)
 
         def note(index: int, fraction: float) -> None:
             fractions[index] = fraction
-            self.report(label, start + (end - start) * sum(fractions) / len(calls))
+            self.advance(label, span, sum(fractions) / len(calls))
 
         def perform(index: int) -> tuple[int, T]:
             with listening(partial(note, index)):
@@ -102,6 +101,10 @@ class Work:
         """The values of `each`, in the order of the calls."""
         values = dict(self.each(label, function, calls, span=span, keep=keep))
         return [values[index] for index in range(len(calls))]
+
+    def advance(self, label: str, span: Span, share: float) -> None:
+        """Report that this share of the calls that fill `span` is done."""
+        self.report(label, span[0] + (span[1] - span[0]) * share)
 
     def report(self, label: str, fraction: float) -> None:
         """Say what is happening, and what share of the analysis is done."""

@@ -33,7 +33,7 @@ from core.tables.phrases import counted
 from core.tables.reading import Reading
 
 if TYPE_CHECKING:
-    from core.tables.read import Table
+    from core.tables.table import Table
 
 _FIELDS = ({"conjoint": ALL}, "value")
 _PREVIEW_ROWS = 6

@@ -103,3 +103,6 @@ def test_out_overwrites_only_its_own_files(scalewright, tmp_path):
         code, _, err = scalewright("slider", source, *QUICK, "--out", folder)
         assert (code, (tmp_path / folder / "items.csv").read_bytes()) == (2, table)
         assert "would overwrite" in err
+        (instead,) = (tmp_path / folder).glob("results-*")
+        assert instead.name in err
+        assert (instead / "report.html").exists()

@@ -13,8 +13,9 @@ from core.errors import InputError
 from core.runs.workspace import Upload
 from core.tables.findings import Findings
 from core.tables.interpret import examine
-from core.tables.read import Table, read_table
+from core.tables.read import read_table
 from core.tables.reading import Reading
+from core.tables.table import Table
 
 T = TypeVar("T")
 

@@ -31,8 +31,7 @@ def model_name(key: str) -> str:
 
 
 def structure_name(key: str) -> str:
-    names = {"unidimensional": "one trait", "bifactor": "a bifactor structure"}
-    return names.get(key, STRUCTURES[key].label.lower())
+    return STRUCTURES[key].phrase
 
 
 def fit_name(specification: Specification) -> str:

@@ -77,7 +77,7 @@ OPTIONS = (
     Option(
         "--workflow",
         "workflow",
-        "runs all six steps, following the recommendation wherever no flag decides; a list flag "
+        "run all six steps, following the recommendation wherever no flag decides; a list flag "
         "with no values, such as --drop, decides on none",
         {"action": "store_true"},
     ),
@@ -98,7 +98,7 @@ OPTIONS = (
     ),
     _list("--drop", "drop", "items to leave out of the final model", "PATTERN"),
     _list("--flip", "flip", "items to reverse after the keying check", "PATTERN"),
-    _mapping("--move", "moves", "gives items another dimension", "PATTERN=DIMENSION"),
+    _mapping("--move", "moves", "give items another dimension", "PATTERN=DIMENSION"),
     _list("--dif", "dif", "covariates to test for differential item functioning", "COLUMN"),
     Option(
         "--dif-form",
@@ -112,7 +112,7 @@ OPTIONS = (
     Option(
         "--sample",
         "sample",
-        "workflow: compares models on this many random persons; 0 takes everybody",
+        "workflow: compare models on this many random persons; 0 takes everybody",
         {"type": int, "metavar": "N"},
     ),
     _mapping(
@@ -214,7 +214,7 @@ def summary(result: "LikertResult") -> dict[str, Any]:
 COMMANDS = (
     AnalysisCommand(
         "likert",
-        "fits a Bayesian model to Likert answers, or runs the whole validation workflow",
+        "fit one Bayesian model to Likert answers, or the whole workflow",
         "likert",
         OPTIONS,
         summary,

@@ -2,6 +2,7 @@
 
 import io
 import sys
+import tempfile
 import time
 from argparse import Namespace
 from collections.abc import Callable, Iterator, Sequence
@@ -81,11 +82,14 @@ def _write(folder: Path, entry: Entry, outcome: Outcome, work: Work) -> None:
     # Result tables have everyday names, such as items.csv. Only our own may be written over.
     taken = [folder / name for name in files if (folder / name).exists()]
     ours = (folder / "request.json") in taken and (folder / "report.html") in taken
-    for path in taken:
-        if not ours or (entry.path and path.samefile(entry.path)):
-            raise InputError(f"--out would overwrite {path}. Name another folder.")
+    clashes = [path for path in taken if not ours or (entry.path and path.samefile(entry.path))]
+    # The names are known only now, and a clash must not cost the analysis.
+    if clashes:
+        folder = Path(tempfile.mkdtemp(prefix="results-", dir=folder))
     for name, content in files.items():
         (folder / name).write_bytes(content)
+    if clashes:
+        raise InputError(f"--out would overwrite {clashes[0]}, so the results are in {folder}.")
     print(f"Wrote the report and the tables to {folder}", file=sys.stderr)
 
 

@@ -3,7 +3,7 @@
 import flask
 from flask_compress import Compress
 
-from components.web.visitor import is_loopback
+from components.web.visitor import is_local
 
 
 def install(server: flask.Flask) -> None:
@@ -22,6 +22,4 @@ def install(server: flask.Flask) -> None:
     @server.after_request
     def compress(response: flask.Response) -> flask.Response:
         # On loopback it takes longer than it saves.
-        if is_loopback(flask.request.remote_addr):
-            return response
-        return compressor.after_request(response)
+        return response if is_local() else compressor.after_request(response)

@@ -47,7 +47,8 @@ def requested_host() -> str:
         return ""
 
 
-def _is_local() -> bool:
+def is_local() -> bool:
+    """Whether the visitor sits at the server's own keyboard."""
     request = flask.request
     proxied = "X-Forwarded-For" in request.headers or "Forwarded" in request.headers
     return is_loopback(request.remote_addr) and is_loopback(requested_host()) and not proxied
@@ -65,7 +66,7 @@ def workspace() -> Workspace:
     store, settings = flask.current_app.extensions["scalewright"]
     keeps_all = flask.session.get("keeps_all")
     return Workspace(
-        store, settings, _visitor(), _is_local(), keeps_all is not None, bool(keeps_all)
+        store, settings, _visitor(), is_local(), keeps_all is not None, bool(keeps_all)
     )
 
 

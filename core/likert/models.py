@@ -46,6 +46,8 @@ class Structure:
 
     key: StructureKey
     label: str
+    phrase: str
+    """How a sentence names it."""
     description: str
     equation: str
 
@@ -118,18 +120,21 @@ STRUCTURES: dict[str, Structure] = {
         Structure(
             "unidimensional",
             "Unidimensional",
+            "one trait",
             "One trait lies behind every item.",
             r"\theta_i \sim N(0, \sigma^2)",
         ),
         Structure(
             "correlated",
             "Correlated traits",
+            "correlated traits",
             "Each dimension has its own trait, and the traits correlate.",
             r"(\theta_{i1}, \dots, \theta_{iD}) \sim N(0, \Sigma)",
         ),
         Structure(
             "bifactor",
             "Bifactor",
+            "a bifactor structure",
             "A general trait lies behind every item, and each dimension adds an independent one.",
             r"\theta_{id} = g_i + s_{id},\quad g_i \sim N(0, \sigma_g^2),\quad "
             r"s_{id} \sim N(0, \sigma_d^2)",

@@ -60,7 +60,7 @@ class ClusterWork(Work):
                 if self.cancelled.is_set():
                     raise CancelledError
                 left = sum(1 - call.fraction for call in pending) / len(calls)
-                self.report(label, span[1] - (span[1] - span[0]) * left)
+                self.advance(label, span, 1 - left)
                 with suppress(Empty):
                     call = finished.get(timeout=_SECONDS_BETWEEN_REPORTS)
                     value = _value_of(call)

@@ -1,7 +1,5 @@
 """The little that a list of results shows of each, so that listing opens no result."""
 
-import numpy as np
-
 from core.records import Record
 from core.runs.outcome import Outcome
 from core.slider.result import SliderResult
@@ -24,7 +22,7 @@ class Headline(Record):
 def headline_of(outcome: Outcome, data: Record | None) -> Headline:
     if not isinstance(data, Responses):
         return Headline()
-    persons = int(np.isfinite(data.answers).any(axis=1).sum())
+    persons = len(data.answering)
     result = outcome.result
     if not isinstance(result, SliderResult):
         return Headline(persons=persons, items=len(data.items))

@@ -16,7 +16,15 @@ from core.runs.headline import headline_of
 from core.runs.jobs import attach
 from core.runs.outcome import outcome_of, run, versions
 from core.runs.requests import Request
-from core.runs.store import DamagedFileError, Store, folder_size, load, make_folder, save
+from core.runs.store import (
+    DamagedFileError,
+    DiskFullError,
+    Store,
+    folder_size,
+    load,
+    make_folder,
+    save,
+)
 
 _log = logging.getLogger(__name__)
 _SECONDS_BETWEEN_WRITES = 0.3
@@ -77,6 +85,13 @@ class JobWork(ClusterWork):
 
     def perform(self) -> None:
         """Run the job to its end, whatever that is, and record it."""
+        # If not even that can be written, the job stays "running" and the runner starts it again.
+        with suppress(DiskFullError):
+            self._conclude()
+        if time.perf_counter() - self._started > memory.LARGE_SECONDS:
+            memory.release()
+
+    def _conclude(self) -> None:
         try:
             self._compute()
         except CancelledError:
@@ -95,8 +110,6 @@ class JobWork(ClusterWork):
             self._update("size = ?", folder_size(self._folder))
         else:
             shutil.rmtree(self._folder, ignore_errors=True)
-        if time.perf_counter() - self._started > memory.LARGE_SECONDS:
-            memory.release()
 
     def _exists(self) -> bool:
         return bool(self._store.query("SELECT 1 FROM jobs WHERE id = ?", (self.job["id"],)))

@@ -9,7 +9,7 @@ from core.tables.reading import Reading
 from core.work import Work
 
 if TYPE_CHECKING:
-    from core.tables.read import Table
+    from core.tables.table import Table
 
 
 @dataclass(frozen=True)

@@ -19,8 +19,6 @@ from core.tables.table import Table
 from core.tables.typed import read_parquet, read_spss, read_stata
 from core.tables.workbook import read_workbook
 
-__all__ = ["Table", "read_table"]
-
 _DAMAGED = (
     *(CalamineError, zipfile.BadZipFile, zlib.error, EOFError, OSError, UnicodeDecodeError),
     *(pa.ArrowException, pyreadstat.ReadstatError, pyreadstat.PyreadstatError),

@@ -144,6 +144,9 @@ def _graded_order(written: dict[str, str]) -> tuple[str, ...] | None:
     graded = any(strength != _PLAIN for strength, _ in parts.values())
     if len(positives) > 1 or not (graded or opposites or positives & {"agree"}):
         return None
+    # Degrees of difficulty alone may rise from "not at all", or fall from "easy".
+    if qualities and qualities <= {"difficult", "hard"} and not (one_sided or ranks):
+        return None
     if _in_doubt(parts.values(), middle=bool(ranks) and not opposites):
         return None
     for key, (strength, quality) in parts.items():

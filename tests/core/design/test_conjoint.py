@@ -19,8 +19,9 @@ from core.design.simulate import (
 )
 from core.errors import InputError
 from core.records import fingerprint
-from core.tables.read import Table, read_table
+from core.tables.read import read_table
 from core.tables.reading import Reading
+from core.tables.table import Table
 from tests.records import round_trip
 
 BETA = np.array(list(PART_WORTHS.values()))
