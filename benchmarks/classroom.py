@@ -126,6 +126,9 @@ def main(analyses: int = 500) -> None:
 
             _endurance(server, room, analyses)
             report("Peak memory of all the server's processes", peak(), "MB", "≤ 2,500 MB")
+        real = megabytes(server.process.pid, shared_once=True)
+        note = f"{real:,.0f} MB with shared libraries counted once"
+        report("Memory at the end", megabytes(server.process.pid), "MB", note)
 
 
 if __name__ == "__main__":

@@ -30,13 +30,16 @@ def seconds(function: Callable[[], object], repeats: int = 1) -> float:
     return statistics.median(times)
 
 
-def megabytes(process_id: int | None = None) -> float:
-    """The resident memory of a process and its descendants, by default this one."""
+def megabytes(process_id: int | None = None, *, shared_once: bool = False) -> float:
+    """The resident memory of a process and its descendants, by default this one.
+
+    A library that several have loaded counts for each, unless `shared_once`, which needs Linux.
+    """
     root = psutil.Process(process_id)
     total = 0
     for process in [root, *root.children(recursive=True)]:
         with suppress(psutil.NoSuchProcess):
-            total += process.memory_info().rss
+            total += process.memory_full_info().pss if shared_once else process.memory_info().rss
     return total / 1e6
 
 

@@ -75,7 +75,7 @@ class Visitor:
         return self.change("analysis-tick", "data", 1)
 
     def verdict(self, seconds=300, heard=lambda body: None):
-        """Poll the open analysis, as its page does, until it has ended."""
+        """Poll the open analysis, as its page does, until it has finished."""
 
         def ended():
             heard(self.body)
@@ -84,7 +84,8 @@ class Visitor:
             return self.components["analysis-poll"]["disabled"]
 
         wait_for(ended, seconds, pause=0.25)
-        assert "analysis-verdict" in self.components, self.body[:2000]
+        # A failed analysis can show a verdict too, of what it had done so far.
+        assert "report.html" in self.body, self.body[:2000]
         return self.components["analysis-verdict"]["children"]
 
     def _resolve(self, spec):

@@ -1,5 +1,6 @@
 """Validating a Likert instrument: one chosen model, or the whole workflow."""
 
+from core.likert.export import to_netcdf
 from core.likert.request import LikertRequest
 from core.likert.result import DIF_DRAWS_FILE, DRAWS_FILE, LikertResult
 from core.likert.workflow.steps import Validation
@@ -9,8 +10,6 @@ from core.work import Work
 
 def analyse(data: Responses, request: LikertRequest, work: Work | None = None) -> LikertResult:
     """The draws of the final fit, and of a further DIF fit, are attached to `work` for ArviZ."""
-    from core.likert.export import to_netcdf
-
     work = work or Work()
     validation = Validation(data, request, work)
     fits = validation.workflow() if request.workflow else validation.single()

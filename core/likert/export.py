@@ -1,5 +1,8 @@
 """Posterior draws as a netCDF file, which `arviz.from_netcdf` opens."""
 
+import io
+from typing import Any
+
 import numpy as np
 
 from core.likert.fit_record import Draws, Variable
@@ -7,20 +10,31 @@ from core.likert.fit_record import Draws, Variable
 
 def to_netcdf(draws: Draws) -> bytes:
     """The groups `posterior` and `sample_stats`, and `persons`, which has only some draws."""
-    import xarray
+    # Not through xarray, which would bring pandas into the process that only coordinates.
+    import h5netcdf
 
-    def group(variables: dict[str, Variable], stride: int = 1) -> xarray.Dataset:
-        arrays = {}
-        for name, variable in variables.items():
-            chains, length = variable.values.shape[:2]
-            axes = {"chain": np.arange(chains), "draw": stride * np.arange(length)}
-            axes |= {axis: np.array(labels, object) for axis, labels in variable.axes.items()}
-            arrays[name] = xarray.DataArray(variable.values, coords=axes, dims=list(axes))
-        return xarray.Dataset(arrays)
+    content = io.BytesIO()
+    with h5netcdf.File(content, "w") as file:
+        _fill(file.create_group("posterior"), draws.posterior)
+        _fill(file.create_group("sample_stats"), draws.sample_stats)
+        _fill(file.create_group("persons"), {"score": draws.persons}, draws.person_stride)
+    return content.getvalue()
 
-    groups = {
-        "posterior": group(draws.posterior),
-        "sample_stats": group(draws.sample_stats),
-        "persons": group({"score": draws.persons}, draws.person_stride),
-    }
-    return bytes(xarray.DataTree.from_dict(groups).to_netcdf(engine="h5netcdf"))
+
+def _fill(group: Any, variables: dict[str, Variable], stride: int = 1) -> None:
+    import h5py
+
+    for name, variable in variables.items():
+        values = variable.values
+        axes = {"chain": np.arange(len(values)), "draw": stride * np.arange(values.shape[1])}
+        axes |= {axis: np.array(own, h5py.string_dtype()) for axis, own in variable.axes.items()}
+        for axis, labels in axes.items():
+            if axis not in group.dimensions:
+                group.dimensions[axis] = len(labels)
+                group.create_variable(axis, (axis,), data=labels)
+        if values.dtype == bool:
+            # netCDF has no such type. This is how xarray marks one.
+            flags = group.create_variable(name, tuple(axes), data=values.astype(np.int8))
+            flags.attrs["dtype"] = "bool"
+        else:
+            group.create_variable(name, tuple(axes), data=values)

@@ -21,7 +21,9 @@ from core.likert.models import Link, information
 Indices = NDArray[np.int64]
 
 MOST_DRAWS = 2000
-_RATIOS_AT_ONCE = 3_000_000
+_RATIOS_AT_ONCE = 1_500_000
+_FEWEST_PERSONS = 8
+"""In a batch, whose persons share the cost of tabling the probabilities."""
 _REACH = 4.5
 """How many conditional SDs the grid extends beyond the trait's conditional mean and its draw."""
 _MOST_POINTS = 2048
@@ -56,7 +58,7 @@ def _batches(coded: Coded, draws: int) -> Iterator[tuple[int, Indices]]:
     pattern = np.unique(coded.design, axis=0, return_inverse=True)[1]
     for dimension in range(len(coded.dimensions)):
         answers = (coded.categories[coded.dimension == dimension] != MISSING).sum(axis=0)
-        size = max(_RATIOS_AT_ONCE // (draws * answers.max()), 1)
+        size = max(_RATIOS_AT_ONCE // (draws * answers.max()), _FEWEST_PERSONS)
         for shared in np.unique(pattern):
             persons = np.flatnonzero((pattern == shared) & (answers > 0))
             for start in range(0, len(persons), size):
