@@ -35,12 +35,18 @@ class Feature:
     button: str
     table: Callable[[int, int], bytes] | None = None
     """From the size and a seed. Without a table, the size is the number of replications."""
-    first: str = ""
-    """A label to click before the button."""
+    first: tuple[str, ...] = ()
+    """Labels to click before the button."""
+    switches: tuple[str, ...] = ()
+    """Fields of the request that are true, each with a flag of its name."""
 
 
 def _sliders(items: int) -> Callable[[int, int], bytes]:
     return lambda persons, seed: inputs.slider_table(persons, items, seed)
+
+
+def _wide_sliders(items: int, seed: int) -> bytes:
+    return inputs.slider_table(300, items, seed)
 
 
 def _likert(persons: int, seed: int) -> bytes:
@@ -50,6 +56,7 @@ def _likert(persons: int, seed: int) -> bytes:
 FEATURES = (
     Feature("slider", "slider", "Sliders, {} × 10", 300, "/data", "#data-fit", _sliders(10)),
     Feature("slider", "slider", "Sliders, {} × 8", 2000, "/data", "#data-fit", _sliders(8)),
+    Feature("slider", "slider", "Sliders, 300 × {}", 12, "/data", "#data-fit", _wide_sliders),
     Feature(
         "likert",
         "likert",
@@ -58,7 +65,17 @@ FEATURES = (
         "/data",
         "#data-fit",
         _likert,
-        "Fit one model",
+        ("Options of the analysis", "Fit one model"),
+    ),
+    Feature(
+        "likert",
+        "likert",
+        "The Likert workflow, {} × 18",
+        150,
+        "/data",
+        "#data-fit",
+        _likert,
+        switches=("workflow",),
     ),
     Feature(
         "conjoint",
@@ -88,15 +105,14 @@ FEATURES = (
 )
 
 
-def _in_python(kind: str, size: int, tables: list[bytes]) -> list[float]:
+def _in_python(fields: dict[str, Any], tables: list[bytes]) -> list[float]:
     """Runs in a new process. Returns the cold and the warm time, and the peak memory."""
 
     def once(table: bytes, seed: int) -> None:
         from core.runs.outcome import run
         from core.runs.requests import Request
 
-        fields = {"kind": kind, "seed": seed, **({} if table else {"replications": size})}
-        request = Request.checked(analysis=fields)
+        request = Request.checked(analysis={**fields, "seed": seed})
         run(request, request.prepare(table, "table.csv") if table else None)
 
     with peak_megabytes() as peak:
@@ -113,14 +129,16 @@ def _table(feature: Feature, size: int) -> bytes:
 def _python(feature: Feature, size: int) -> list[float]:
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
         tables = [_table(feature, size) for _ in range(2)]
-        return pool.submit(_in_python, feature.kind, size, tables).result()
+        fields = {"kind": feature.kind, **dict.fromkeys(feature.switches, True)}
+        fields |= {} if feature.table else {"replications": size}
+        return pool.submit(_in_python, fields, tables).result()
 
 
 def _command(feature: Feature, size: int, folder: Path) -> float:
     file = folder / "table.csv"
     file.write_bytes(_table(feature, size))
     words = [str(file)] if feature.table else ["--replications", str(size)]
-    command = [*COMMAND, feature.command, *words, "--json"]
+    command = [*COMMAND, feature.command, *words, *(f"--{s}" for s in feature.switches), "--json"]
     return seconds(lambda: json.loads(subprocess.check_output(command, stderr=subprocess.DEVNULL)))
 
 
@@ -132,8 +150,8 @@ def _page(page: Any, feature: Feature, size: int) -> float:
         page.locator("input[type=file]").set_input_files(file)
     else:
         page.goto(f"{feature.path}?replications={size}&seed={next(_seeds)}")
-    if feature.first:
-        page.get_by_text(feature.first, exact=True).click()
+    for label in feature.first:
+        page.get_by_text(label, exact=True).click(timeout=60_000)
     page.locator(feature.button).click(trial=True)
     page.wait_for_load_state("networkidle")
     start = time.perf_counter()
@@ -155,9 +173,9 @@ def _pages(feature: Feature, folder: Path) -> Iterator[float]:
         yield _page(page, feature, 10 * feature.size)
 
 
-def main(*kinds: str) -> None:
+def main(*labels: str) -> None:
     print("| analysis | Python, cold | warm | peak | command | page, cold | warm |")
-    for feature in (one for one in FEATURES if not kinds or one.kind in kinds):
+    for feature in (one for one in FEATURES if one.label.startswith(labels or "")):
         with tempfile.TemporaryDirectory() as name:
             folder = Path(name)
             cold, usual, large = _pages(feature, folder)

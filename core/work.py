@@ -12,8 +12,11 @@ from contextvars import ContextVar
 from functools import partial
 from typing import Any, TypeVar
 
+from threadpoolctl import threadpool_limits
+
 from core.records import Record
 
+A = TypeVar("A")
 T = TypeVar("T")
 Calls = Sequence[tuple[Any, ...]]
 Span = tuple[float, float]
@@ -39,6 +42,26 @@ def listening(listener: Callable[[float], None]) -> Iterator[None]:
         yield
     finally:
         _listener.reset(token)
+
+
+@contextmanager
+def one_blas_thread() -> Iterator[None]:
+    """Our matrices are small: more threads double the time, and change the last digits."""
+    with threadpool_limits(1, "blas"):
+        yield
+
+
+def side_by_side(function: Callable[[A], T], inputs: Sequence[A], threads: int) -> Iterator[T]:
+    """The values as they become ready. What has not begun is dropped if the caller stops."""
+    if threads == 1 or len(inputs) == 1:
+        yield from map(function, inputs)
+        return
+    pool = ThreadPoolExecutor(threads)
+    try:
+        for future in as_completed(pool.submit(function, each) for each in inputs):
+            yield future.result()
+    finally:
+        pool.shutdown(wait=False, cancel_futures=True)
 
 
 class Work:
@@ -79,15 +102,8 @@ class Work:
             note(index, 1.0)
             return index, value
 
-        if self.threads == 1 or len(calls) == 1:
-            yield from map(perform, range(len(calls)))
-            return
-        pool = ThreadPoolExecutor(self.threads)
-        try:
-            for future in as_completed(pool.submit(perform, i) for i in range(len(calls))):
-                yield future.result()
-        finally:
-            pool.shutdown(wait=False, cancel_futures=True)
+        with one_blas_thread():
+            yield from side_by_side(perform, range(len(calls)), self.threads)
 
     def gather(
         self,

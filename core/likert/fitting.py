@@ -32,7 +32,7 @@ from core.likert.sampling.sampler import Sample, sample
 from core.likert.simulation import TrueItem, simulate
 from core.likert.standardised import Standardised, person_traits
 from core.tables.responses import Responses
-from core.work import checkpoint
+from core.work import checkpoint, one_blas_thread
 
 MOST_REFITS = 10
 MOST_REFITTED_ANSWERS = 150_000
@@ -43,6 +43,7 @@ EXPORTED_PERSON_VALUES = 2_000_000
 DEFAULT_TARGETS = Targets()
 
 
+@one_blas_thread()
 def fit(
     responses: Responses,
     specification: Specification,
@@ -71,7 +72,7 @@ def fit(
 
     joint = JointDraws.of(drawn)
     replication = replicate(coded, layout.answers, joint, generator, _between(0.75, 0.83))
-    elpd, pareto_k = integrated_loo(coded, link, joint, _between(0.83, 0.95))
+    elpd, pareto_k = integrated_loo(coded, link, joint, _between(0.83, 0.95), cores)
     loo = _loo(coded, elpd, pareto_k, replication, refit)
 
     standardised = Standardised.of(drawn.posterior)

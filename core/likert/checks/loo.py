@@ -17,6 +17,7 @@ from core.likert.checks.psis import leave_one_out
 from core.likert.coding import MISSING, Coded
 from core.likert.density.vector_math import Floats, average, dot, exponentiate, kernel
 from core.likert.models import Link, information
+from core.work import side_by_side
 
 Indices = NDArray[np.int64]
 
@@ -33,15 +34,19 @@ _ITEMS_BETWEEN_RESCALING = 8
 
 
 def integrated_loo(
-    coded: Coded, link: Link, draws: JointDraws, progress: Callable[[float], None]
+    coded: Coded, link: Link, draws: JointDraws, progress: Callable[[float], None], cores: int = 1
 ) -> tuple[Floats, Floats]:
     """elpd and Pareto k as (items, persons), NaN where there is no answer."""
     elpd, pareto_k = np.full((2, *coded.categories.shape), np.nan)
     chosen, done = spread_evenly(len(draws), MOST_DRAWS), 0
-    for dimension, persons in _batches(coded, len(chosen)):
-        ratios, cells = _ratios(coded, link, draws, chosen, dimension, persons)
+
+    def fill(batch: tuple[int, Indices]) -> int:
+        ratios, cells = _ratios(coded, link, draws, chosen, *batch)
         elpd[cells], pareto_k[cells] = leave_one_out(ratios)
-        done += len(ratios)
+        return len(ratios)
+
+    for answers in side_by_side(fill, list(_batches(coded, len(chosen))), cores):
+        done += answers
         progress(done / coded.answered.answers)
     return elpd, pareto_k
 

@@ -7,6 +7,7 @@ import time
 
 import numpy as np
 import pytest
+from threadpoolctl import threadpool_info, threadpool_limits
 
 from benchmarks import likert_published as published
 from core.errors import CancelledError, InputError
@@ -207,6 +208,17 @@ def test_three_scales_in_one_table_give_a_sound_fit(public_data):
     fitted = fit(responses, Specification(model="grsm"), seed=1, targets=MODEST)
     assert fitted.diagnostics.converged
     assert {len(item.categories) for item in fitted.items} == {5, 7, 9}
+
+
+def test_the_callers_blas_threads_cannot_change_the_draws():
+    def listener(_):
+        seen.update(pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas")
+        raise CancelledError
+
+    seen = set()
+    with threadpool_limits(2, "blas"), listening(listener), pytest.raises(CancelledError):
+        fit(small(), Specification(), 1)
+    assert seen == {1}
 
 
 def test_a_seed_gives_the_same_draws_on_any_cores_and_in_any_process():
