@@ -119,7 +119,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if argv is None else argv)
     if not words or (words[0].startswith("-") and words[0] not in ("-h", "--help")):
         words.insert(0, "serve")
-    # As `core.work.one_blas_thread`, but before NumPy loads, so that its threads are not even started.
+    # Before NumPy loads, so that threads which `core.work` would hold back are never started.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     try:
         refusal = _run(words)
