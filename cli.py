@@ -58,7 +58,7 @@ def _add_analysis(parser: ArgumentParser, command: AnalysisCommand) -> None:
         option.add_to(table)
 
 
-def _parser() -> ArgumentParser:
+def build_parser() -> ArgumentParser:
     parser = _Parser(prog="scalewright", description="Design, analyse and teach rating scales.")
     subparsers = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
 
@@ -103,7 +103,7 @@ def _plain(value: Any) -> Any:
 def _run(words: list[str]) -> str:
     """Run a command and print its output. Returns the refusal, if there is one."""
     try:
-        arguments = _parser().parse_args(words)
+        arguments = build_parser().parse_args(words)
         output = arguments.run_command(arguments)
     except InputError as error:
         return str(error)

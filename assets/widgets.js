@@ -50,7 +50,7 @@
   function outline({ data, layout }) {
     const axes = data.flatMap(({ xaxis = "x", yaxis = "y" }) => [xaxis, yaxis]);
     const fixed = axes.every((axis) => layout[axis.replace(/^./, "$&axis")]?.range);
-    if (!fixed || data.some(({ type = "scatter" }) => type !== "scatter")) return null;
+    if (!fixed || data.some(({ type = "scatter" }) => !["scatter", "bar"].includes(type))) return null;
     const bare = (trace) => ({ ...trace, ...POINTS, marker: { ...trace.marker, size: 0 } });
     return JSON.stringify([layout, data.map(bare)]);
   }

@@ -1,7 +1,6 @@
 """`python -m benchmarks [NAME...]` runs them all, or those named, each in a process of its own."""
 
 import os
-import pkgutil
 import subprocess
 import sys
 from pathlib import Path
@@ -22,8 +21,7 @@ _ORDER = (
 
 
 def main(names: list[str]) -> int:
-    known = [module.name for module in pkgutil.iter_modules([str(_FOLDER)])]
-    if unknown := [name for name in names if name not in known]:
+    if unknown := [name for name in names if name not in _ORDER]:
         sys.exit(f"There is no benchmark {unknown[0]}. Choose from {', '.join(_ORDER)}.")
     environment = {**os.environ, "OPENBLAS_NUM_THREADS": "1"}
     failed = 0

@@ -1,12 +1,10 @@
 """What the benchmarks share. Each module has a `main()` that prints its rows with `report`."""
 
-import os
 import statistics
 import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 import psutil
@@ -15,9 +13,6 @@ from tests.serving import Server, chromium_path, wait_for
 
 if TYPE_CHECKING:
     from playwright.sync_api import Browser
-
-ROOT = Path(__file__).parent.parent
-PUBLIC = Path(os.environ.get("SCALEWRIGHT_PUBLIC_DATA", ROOT.parent / "shared/data/public"))
 
 
 def seconds(function: Callable[[], object], repeats: int = 1) -> float:

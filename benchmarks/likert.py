@@ -15,7 +15,7 @@ import numpy as np
 from arviz_stats.base import array_stats
 
 from benchmarks import likert_published as published
-from benchmarks.harness import PUBLIC, peak_megabytes, report, seconds
+from benchmarks.harness import peak_megabytes, report, seconds
 from core.likert.checks.psis import leave_one_out
 from core.likert.coding import MISSING, code
 from core.likert.comparison import compare
@@ -26,6 +26,7 @@ from core.likert.simulation import TrueItem, simulate
 from core.tables.interpret import load
 from core.tables.responses import Responses
 from core.work import Work
+from tests.folders import PUBLIC
 
 CORES = 2
 MIRT_CORRELATIONS = (0.38, 0.71, -0.24, 0.35, 0.37, -0.29, 0.34, -0.24, 0.44, -0.12)

@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
-from benchmarks.harness import PUBLIC, peak_megabytes, report, seconds
+from benchmarks.harness import peak_megabytes, report, seconds
 from benchmarks.inputs import slider_table
 from components.slider.wording import way_phrase
 from core.runs.requests import Request
@@ -23,6 +23,7 @@ from core.slider.scoring import hold_out, protocol_splits
 from core.slider.splits import Split, given_split
 from core.tables.interpret import load
 from core.tables.responses import Responses
+from tests.folders import PUBLIC
 
 BASELINE = {"beta_simulated": 11.9, "lsbq": 2.7, "ai_fear_doctor": 19.4}
 """Recorded seconds of the vignette's R code for all five models, with EstCRM and pcIRT."""

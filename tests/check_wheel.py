@@ -8,7 +8,8 @@ import tempfile
 import venv
 from pathlib import Path
 
-from tests.serving import ROOT, Server
+from tests.folders import ROOT
+from tests.serving import Server
 from tests.visitor import Visitor
 
 

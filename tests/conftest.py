@@ -1,13 +1,12 @@
 import os
-from pathlib import Path
 
 import pytest
 from hypothesis import settings
 
+from tests.folders import PUBLIC, ROOT
+
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=30, database=None)
 settings.load_profile("quick")
-
-ROOT = Path(__file__).parent.parent
 
 
 def need(present, what):
@@ -19,9 +18,8 @@ def need(present, what):
 @pytest.fixture(scope="session")
 def public_data():
     """The folder of other people's data, which is never copied into the project."""
-    folder = Path(os.environ.get("SCALEWRIGHT_PUBLIC_DATA", ROOT.parent / "shared/data/public"))
-    need(folder.is_dir(), "the public tables (set SCALEWRIGHT_PUBLIC_DATA)")
-    return folder
+    need(PUBLIC.is_dir(), "the public tables (set SCALEWRIGHT_PUBLIC_DATA)")
+    return PUBLIC
 
 
 @pytest.fixture(scope="session")

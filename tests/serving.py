@@ -12,7 +12,8 @@ from pathlib import Path
 
 import psutil
 
-ROOT = Path(__file__).parent.parent
+from tests.folders import ROOT
+
 COMMAND = (sys.executable, str(ROOT / "cli.py"))
 
 

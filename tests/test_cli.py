@@ -12,7 +12,7 @@ from core.runs.requests import Request
 from core.runs.settings import Settings
 from core.runs.store import Store
 from core.runs.workspace import Workspace
-from tests.serving import ROOT
+from tests.folders import ROOT
 
 QUICK = ("--models", "linear", "samejima")
 
@@ -31,7 +31,8 @@ def strict(text):
 
 
 def test_help_loads_no_numerics():
-    code = "import cli, sys; cli._parser(); print({'numpy', 'pydantic', 'dash'} & set(sys.modules))"
+    heavy = "{'numpy', 'pydantic', 'dash'}"
+    code = f"import cli, sys; cli.build_parser(); print({heavy} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], cwd=ROOT).strip() == b"set()"
 
 
@@ -100,9 +101,10 @@ def test_out_overwrites_only_its_own_files(scalewright, tmp_path):
     table = table_content("example-slider")
     for folder, source in ((".", "slider.csv"), ("out", "out/items.csv")):
         (tmp_path / folder / "items.csv").write_bytes(table)
-        code, _, err = scalewright("slider", source, *QUICK, "--out", folder)
+        code, _, err = scalewright("slider", source, *QUICK, "--out", folder, "--save")
         assert (code, (tmp_path / folder / "items.csv").read_bytes()) == (2, table)
         assert "would overwrite" in err
         (instead,) = (tmp_path / folder).glob("results-*")
         assert instead.name in err
         assert (instead / "report.html").exists()
+    assert len(Workspace(Store(tmp_path / "home"), Settings(), "", keeper=True).analyses()) == 2

@@ -7,9 +7,12 @@ import sys
 
 import pytest
 
-from tests.serving import COMMAND, ROOT
+from cli import build_parser
+from tests.folders import ROOT
+from tests.serving import COMMAND
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+SHOWN = r"(?:^|^[A-Z_]+=.* |exec \w+ )scalewright (.*)"
 
 
 def blocks(page, language):
@@ -31,6 +34,12 @@ def test_commands_and_code_run(page, tmp_path, monkeypatch):
     for words in [*runs, [sys.executable, "-c", "\n".join(blocks(page, "python"))]]:
         done = subprocess.run(words, cwd=tmp_path, capture_output=True, text=True)
         assert done.returncode == 0, f"{words}\n{done.stderr}"
+
+
+@named([page for page in PAGES if re.search(SHOWN, "".join(blocks(page, "text")), re.M)])
+def test_commands_that_serve_or_take_minutes_are_understood(page):
+    for line in re.findall(SHOWN, "".join(blocks(page, "text")), re.M):
+        assert build_parser().parse_args(shlex.split(line, comments=True)).run_command
 
 
 @named(PAGES)

@@ -20,7 +20,8 @@ from core.runs.requests import Request
 from core.runs.settings import Settings
 from core.runs.store import Store
 from core.runs.workspace import Workspace
-from tests.serving import COMMAND, ROOT, Server, wait_for
+from tests.folders import ROOT
+from tests.serving import COMMAND, Server, wait_for
 from tests.visitor import Visitor
 
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals")

@@ -1,4 +1,8 @@
-"""Densities overlaid, with a row under the axis for each model's mean and sample."""
+"""Densities overlaid, with a row under the axis for each model's mean and sample.
+
+Heights are in steps between grid lines, and the axis's labels are a trace. So when a peak calls for
+a larger step, only points move, which Plotly redraws in half the time that a new axis takes.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -19,10 +23,12 @@ _NEAR_A_BOUND = np.array([1e-6, 1e-5, 1e-4, 3e-4, 1e-3, 2e-3, 3.5e-3])
 ANSWERS = np.unique(np.r_[np.arange(-80, 281) / 200, _NEAR_A_BOUND, 1 - _NEAR_A_BOUND])
 _INSIDE = (ANSWERS > 0) & (ANSWERS < 1)
 # A density may be infinite at a bound, so only what lies well inside sets the axis. The axis
-# climbs by rungs, so that it stands still during most of a drag. Each is a top and its tick step.
+# has few steps to choose from, so that it stands still during most of a drag.
 _WELL_INSIDE = (ANSWERS >= 0.05) & (ANSWERS <= 0.95)
-_RUNGS = ((3.2, 1), (5, 1), (9, 2), (16, 5), (32, 10), (90, 20))
-_ROW = 0.055
+_STEPS = (1, 1.5, 3, 5, 10, 30)
+_TICKS = np.arange(4.0)
+_TOP = 3.2
+_ROW = 0.055 * _TOP
 
 
 @dataclass(frozen=True)
@@ -39,18 +45,28 @@ class Answers:
     sample: Floats
 
 
-def _curve(answers: Answers) -> dict[str, Any]:
+def _curve(answers: Answers, step: float) -> dict[str, Any]:
     drawn = slice(None) if answers.outside > 0 else _INSIDE
-    return {"x": ANSWERS[drawn], "y": answers.density[drawn], "mode": "lines"}
+    return {"x": ANSWERS[drawn], "y": answers.density[drawn] / step, "mode": "lines"}
 
 
-def _ghost(answers: Answers, top: float, first: bool) -> dict[str, Any]:
-    curve = _curve(answers)
-    stems = [(p, m * top) for p, m in zip(answers.positions, answers.masses, strict=True)]
+def _stems(answers: Answers, shift: float = 0) -> dict[str, Any]:
+    """A point mass has no density. Its stem rises to its probability, with 100% at the top."""
+    return {
+        "x": np.repeat(answers.positions + shift, 3),
+        "y": np.outer(answers.masses, [np.nan, 0, _TOP]).ravel(),
+        "mode": "lines",
+        "line": {"color": COLOURS[answers.family.key], "width": 3},
+        "hoverinfo": "skip",
+        "showlegend": False,
+    }
+
+
+def _ghost(answers: Answers, step: float, first: bool) -> dict[str, Any]:
+    curve, stems = _curve(answers, step), _stems(answers)
     return {
         "mode": "lines",
-        "x": np.concatenate([curve["x"], *([np.nan, x, x] for x, _ in stems)]),
-        "y": np.concatenate([curve["y"], *([np.nan, 0, y] for _, y in stems)]),
+        **{axis: np.concatenate([curve[axis], stems[axis]]) for axis in "xy"},
         "name": "Pinned",
         "showlegend": first,
         "legendrank": 2000,
@@ -59,33 +75,25 @@ def _ghost(answers: Answers, top: float, first: bool) -> dict[str, Any]:
     }
 
 
-def _density(answers: Answers) -> dict[str, Any]:
-    key = answers.family.key
+def _density(answers: Answers, step: float) -> dict[str, Any]:
+    key, curve = answers.family.key, _curve(answers, step)
     return {
-        **_curve(answers),
+        **curve,
+        "customdata": curve["y"] * step,
         "name": answers.family.label,
         "line": line(POSITIONS[key]),
         "fill": "tozeroy",
         "fillcolor": translucent(COLOURS[key], 0.05),
-        "hovertemplate": "Density %{y:.2f} at %{x:.3f}",
+        "hovertemplate": "Density %{customdata:.2f} at %{x:.3f}",
     }
 
 
-def _stems(answers: Answers, top: float, shift: float) -> dict[str, Any]:
-    """A point mass has no density. Its stem rises to its probability, with 100% at the top."""
-    key, heights = answers.family.key, answers.masses * top
+def _heads(answers: Answers, shift: float) -> dict[str, Any]:
+    key = answers.family.key
     return {
         "name": answers.family.label,
         "x": answers.positions + shift,
-        "y": heights,
-        "error_y": {
-            "symmetric": False,
-            "array": 0 * heights,
-            "arrayminus": heights,
-            "width": 0,
-            "thickness": 3,
-            "color": COLOURS[key],
-        },
+        "y": answers.masses * _TOP,
         "mode": "markers+text",
         "marker": marker(POSITIONS[key], 10),
         "text": [f"{mass:.0%}" if mass >= 0.005 else "" for mass in answers.masses],
@@ -99,8 +107,8 @@ def _stems(answers: Answers, top: float, shift: float) -> dict[str, Any]:
     }
 
 
-def _sample(answers: Answers, row: float, top: float) -> dict[str, Any]:
-    jitter = np.linspace(-0.3, 0.3, len(answers.sample)) * _ROW * top
+def _sample(answers: Answers, row: float) -> dict[str, Any]:
+    jitter = np.linspace(-0.3, 0.3, len(answers.sample)) * _ROW
     return {
         "name": answers.family.label,
         "x": answers.sample,
@@ -139,20 +147,36 @@ def _means(shown: Sequence[Answers], rows: Floats) -> dict[str, Any]:
     }
 
 
+def _labels(step: float) -> dict[str, Any]:
+    return {
+        "name": "Axis",
+        "x": np.full(len(_TICKS), -_REACH),
+        "y": _TICKS,
+        "text": [f"{tick:g} " for tick in step * _TICKS],
+        "mode": "text",
+        "textposition": "middle left",
+        "textfont": {"color": MUTED},
+        "cliponaxis": False,
+        "hoverinfo": "skip",
+        "showlegend": False,
+    }
+
+
 def density_figure(shown: Sequence[Answers], pinned: Sequence[Answers]) -> dict[str, Any]:
     peak = max((answers.density[_WELL_INSIDE].max() for answers in [*shown, *pinned]), default=0)
-    top, tick = next((rung for rung in _RUNGS if rung[0] > 1.03 * peak), _RUNGS[-1])
-    rows = -_ROW * top * (np.arange(len(shown)) + 0.9)
+    step = next((step for step in _STEPS if step * _TOP > 1.03 * peak), _STEPS[-1])
+    rows = -_ROW * (np.arange(len(shown)) + 0.9)
     piled = [answers for answers in shown if len(answers.masses)]
     shifts = 0.008 * (np.arange(len(piled)) - (len(piled) - 1) / 2)
     traces = [
-        *(_ghost(answers, top, answers is pinned[0]) for answers in pinned),
-        *map(_density, shown),
-        *(_stems(answers, top, shift) for answers, shift in zip(piled, shifts, strict=True)),
-        *(_sample(a, row, top) for a, row in zip(shown, rows, strict=True) if len(a.sample)),
+        *(_ghost(answers, step, answers is pinned[0]) for answers in pinned),
+        *(_density(answers, step) for answers in shown),
+        *map(_stems, piled, shifts),
+        *map(_heads, piled, shifts),
+        *(_sample(a, row) for a, row in zip(shown, rows, strict=True) if len(a.sample)),
         _means(shown, rows),
+        _labels(step),
     ]
-    ticks = list(range(0, int(top) + 1, tick))
     layout = {
         "height": 420,
         "showlegend": True,
@@ -167,8 +191,10 @@ def density_figure(shown: Sequence[Answers], pinned: Sequence[Answers]) -> dict[
         },
         "yaxis": {
             "title": {"text": "Density"},
-            "range": [-_ROW * top * (len(shown) + 0.7), top],
-            "tickvals": ticks,
+            "range": [-_ROW * (len(shown) + 0.7), _TOP],
+            "tickvals": _TICKS.tolist(),
+            # Blanks as wide as digits keep the title clear of the labels.
+            "ticktext": ["\N{FIGURE SPACE}" * 3] * len(_TICKS),
             "zeroline": True,
             "zerolinecolor": MUTED,
             "fixedrange": True,
@@ -177,9 +203,9 @@ def density_figure(shown: Sequence[Answers], pinned: Sequence[Answers]) -> dict[
         "annotations": [
             {"text": text, "x": x, "y": y, "showarrow": False, "font": {"color": MUTED}}
             for text, x, y in (
-                ("impossible", -_REACH / 2, ticks[-1] - tick / 2),
-                ("impossible", 1 + _REACH / 2, ticks[-1] - tick / 2),
-                ("means", -_REACH / 2, -_ROW * top * (len(shown) + 0.8) / 2),
+                ("impossible", -_REACH / 2, 2.5),
+                ("impossible", 1 + _REACH / 2, 2.5),
+                ("means", -_REACH / 2, -_ROW * (len(shown) + 0.8) / 2),
             )
         ],
     }

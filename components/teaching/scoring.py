@@ -9,6 +9,7 @@ import numpy as np
 from scipy.special import logit, ndtri
 
 from components.numerals import number
+from components.plot_parts import AXIS_ROOM
 from components.slider.looks import COLOURS, POSITIONS
 from components.teaching.models import PERCENTILE, share
 from components.theme import NEUTRAL, line, marker, translucent
@@ -68,6 +69,7 @@ def _figure(actual: Floats, linear: Floats, beta: Floats, lost: Floats) -> dict[
     tallest = max(actual.max(), linear.max(), beta.max(), lost.max())
     layout = {
         "height": 360,
+        "margin": AXIS_ROOM,
         "barmode": "overlay",
         "legend": {"itemclick": False, "itemdoubleclick": False},
         "xaxis": {

@@ -114,10 +114,12 @@ def _run(entry: Entry, arguments: Namespace, folder: Path | None) -> Output:
     with ExitStack() as stack:
         work = _work(request, command, stack)
         outcome = run(request, data, work)
-    if folder:
-        _write(folder, entry, outcome, work)
-    if arguments.save:
-        _save(entry, content, data, outcome, work)
+    # The refusal of one does not stop the other.
+    with ExitStack() as stack:
+        if arguments.save:
+            stack.callback(_save, entry, content, data, outcome, work)
+        if folder:
+            _write(folder, entry, outcome, work)
     if arguments.json:
         return Output({"seconds": outcome.seconds, **command.summary(outcome.result)}, "")
     from components.reports.text import summary

@@ -120,7 +120,8 @@ class Workspace:
         rows = self.store.query(
             f"SELECT id, name, size FROM uploads WHERE id = :id AND {_MINE}", self._values(id=key)
         )
-        if not rows:
+        # A kill in the midst of a deletion leaves the record without its file.
+        if not rows or not (self.store.uploads / key).exists():
             raise NotFoundError(
                 "This table is not here: it was deleted, or another browser uploaded it. "
                 "Upload it again."

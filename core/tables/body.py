@@ -20,7 +20,7 @@ _SUMMARY = re.compile(
     re.IGNORECASE,
 )
 _ALSO_NAMES = ("max", "min", "sd")
-"""In a column of names, these are summaries only beside another one."""
+"""In a column of names, these are summaries only if their neighbours or their cells say so."""
 
 
 def table_of(grid: Grid, name: str, reading: Reading) -> Table:
@@ -115,8 +115,12 @@ def _is_summary(
     among_numbers = not np.isnan(values[above[0, first]])
     if among_numbers or grid.words.iloc[cells[first]].lower() not in _ALSO_NAMES:
         return True
-    labels = grid.words.iloc[grid.codes[rows[place - 1 : place + 2], first]]
-    return sum(bool(_SUMMARY.fullmatch(label)) for label in labels) > 1
+    before, _, *after = grid.words.iloc[grid.codes[rows[place - 1 : place + 2], first]]
+    if _SUMMARY.fullmatch(before) or any(label.lower() in _ALSO_NAMES for label in after):
+        return True
+    own, answers = values[cells[others]], values[above[:, others]]
+    extremes = (reduce(answers, axis=0) for reduce in (np.fmin.reduce, np.fmax.reduce))
+    return bool(after) and any(np.array_equal(own, extreme) for extreme in extremes)
 
 
 def _check_lengths(grid: Grid, header: Header, rows: NDArray[np.intp], notes: list[str]) -> int:

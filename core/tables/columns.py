@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from core.tables.cells import numbers
 from core.tables.limits import MAX_CATEGORIES
 from core.tables.reading import Reading, as_text
+from core.tables.shared_wordings import Wording, shared_wordings
 from core.tables.table import Table
 from core.tables.wording import is_no_answer, known_order, normal
 
@@ -21,7 +22,6 @@ _NUMBER_LAST = re.compile(r"([^\W\d_][^\d]*?) ?(?:\(|= ?|\n)([-+]?\d{1,3})\)?")
 _PERIOD = re.compile(
     r"\d+ (?:(?:times?|x) (?:an?|per|each|every) )?(second|minute|hour|day|week|month|year)s?\b"
 )
-_MOST_TRIED = 5
 _MOST_WORDS = 200
 """A column with more distinct words than this is free text."""
 
@@ -35,7 +35,7 @@ class Column:
     unanswered: Counter[str] = field(default_factory=Counter)
     """The words and codes that stand for no answer, with their counts."""
     unread: Counter[str] = field(default_factory=Counter)
-    wording: "Wording | None" = None
+    wording: Wording | None = None
 
     @cached_property
     def tally(self) -> tuple[NDArray[np.float64], NDArray[np.intp]]:
@@ -45,16 +45,6 @@ class Column:
     @property
     def count(self) -> int:
         return int(self.tally[1].sum())
-
-
-@dataclass(eq=False)
-class Wording:
-    """The text answers that some columns share."""
-
-    words: Counter[str]
-    columns: list[str] = field(default_factory=list)
-    order: tuple[str, ...] = ()
-    """Lowest first, with the categories that nobody chose. Empty while it is not known."""
 
 
 def columns_of(frame: pd.DataFrame, table: Table, reading: Reading) -> dict[str, Column]:
@@ -144,7 +134,7 @@ def _read_wordings(
 ) -> None:
     """Code text answers. Columns are taken together, since few show a whole scale alone."""
     by_name = {column.name: column for column in columns}
-    for wording in _shared_wordings(columns):
+    for wording in shared_wordings({column.name: column.unread for column in columns}):
         members = [by_name[name] for name in wording.columns]
         wording.order = _order(wording, reading)
         present = np.unique(np.concatenate([column.tally[0] for column in members]))
@@ -157,41 +147,10 @@ def _read_wordings(
             _apply(column, cells[column.name], codes)
 
 
-def _shared_wordings(columns: list[Column]) -> list[Wording]:
-    wordings: list[Wording] = []
-    by_word: dict[str, Wording] = {}
-    spelling: dict[str, str] = {}
-    for column in sorted(columns, key=lambda column: (-len(column.unread), column.name)):
-        words: Counter[str] = Counter()
-        for word, count in column.unread.items():
-            words[spelling.setdefault(normal(word), word)] += count
-        if len(words) > MAX_CATEGORIES:
-            continue
-        near = dict.fromkeys(by_word[word] for word in words if word in by_word)
-        if len(words) == 1 or known_order(words):
-            near |= dict.fromkeys(wordings[-_MOST_TRIED:])
-        wording = next((known for known in near if _belongs(words, known.words)), None)
-        if wording is None:
-            wordings.append(wording := Wording(Counter()))
-        by_word |= dict.fromkeys(words.keys() - by_word.keys(), wording)
-        wording.words += words
-        wording.columns.append(column.name)
-    return wordings
-
-
-def _belongs(words: Counter[str], known: Counter[str]) -> bool:
-    shared = words.keys() & known.keys()
-    if len(shared) == len(words):
-        return True
-    if known_order(words | known):
-        return True
-    # Two scales that are each in order may overlap, as never-to-always and never-to-daily do.
-    return 2 * len(shared) > len(words) and not (known_order(words) and known_order(known))
-
-
 def _order(wording: Wording, reading: Reading) -> tuple[str, ...]:
     used = set(map(normal, wording.words))
-    given = max(reading.order, key=lambda order: len(used & set(map(normal, order))), default=())
+    shortest_first = sorted(reading.order, key=len)
+    given = max(shortest_first, key=lambda order: len(used & set(map(normal, order))), default=())
     if given and 2 * len(used & set(map(normal, given))) > min(len(used), len(given)):
         return given
     # A few slips of the hand must not hide the scale. They stay unread, and are named later.

@@ -142,7 +142,9 @@ def _whole_range(
     # Negative numbers are answers where they mirror the positive ones, and otherwise codes.
     negatives = [value for value in range(-int(high), 0) if count(value)]
     mirrored = -high in negatives and len(negatives) >= min(high, max(2, high / 2))
-    common = len(negatives) > max(1, high / 2) and count(-1) >= 0.2 * count(0) > 0
+    # Two codes alone are answers only if they thin out as the tail of a short scale would.
+    tail = high <= 5 and count(0) >= count(-1) > count(-2) > 0
+    common = (tail or len(negatives) > max(1, high / 2)) and count(-1) >= 0.2 * count(0) > 0
     if (mirrored and (count(0) or len(negatives) == high)) or common:
         low = min(low, -high)
     elif high <= 0:

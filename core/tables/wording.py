@@ -147,6 +147,9 @@ def _graded_order(written: dict[str, str]) -> tuple[str, ...] | None:
     # Degrees of difficulty alone may rise from "not at all", or fall from "easy".
     if qualities and qualities <= {"difficult", "hard"} and not (one_sided or ranks):
         return None
+    # A bare degree such as "a little" has no side to stand on.
+    if opposites and not all(quality for _, quality in parts.values()):
+        return None
     if _in_doubt(parts.values(), middle=bool(ranks) and not opposites):
         return None
     for key, (strength, quality) in parts.items():
@@ -169,12 +172,14 @@ def _opposites(qualities: set[str], one_sided: bool) -> dict[str, str]:
     """The qualities that lie below the middle, each with its counterpart.
 
     From "not at all difficult" to "very difficult" there is no counterpart, and the scale rises.
+    But "very low" is always less than "low".
     """
     bare = {quality: _OPPOSITES.get(quality, _NEGATION.sub("", quality)) for quality in qualities}
+    sure = {"low"} if one_sided else _OPPOSITES.keys()
     return {
         low: high
         for low, high in bare.items()
-        if (low in _OPPOSITES and not one_sided) or (high != low and high in qualities)
+        if low in sure or (high != low and high in qualities)
     }
 
 

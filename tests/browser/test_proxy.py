@@ -13,7 +13,8 @@ from playwright.sync_api import expect
 
 from core.runs.examples import table_content
 from tests.conftest import need
-from tests.serving import ROOT, Server, wait_for
+from tests.folders import ROOT
+from tests.serving import Server, wait_for
 
 # Chromium takes any name under localhost for this machine. To the server it is a public name.
 HOST = "scales.localhost"

@@ -36,7 +36,7 @@ def query(page):
 def drawing(page):
     """Every line, fill and marker as it stands on the screen."""
     page.wait_for_function("!document.querySelector('.js-plotly-plot')._transitioning")
-    return page.locator(".scatterlayer path, .scatterlayer text").evaluate_all(
+    return page.locator(".trace path, .trace text").evaluate_all(
         "all => all.map(e => [e.getAttribute('d'), e.getAttribute('transform'), e.textContent])"
     )
 
@@ -93,15 +93,20 @@ def test_a_drag_redraws_on_the_way_and_ends_on_its_last_value_over_a_slow_link(p
 
 
 @pytest.mark.parametrize(
-    "path", ["/densities?sample=1&b=-0.65", "/curves?only=heaped&heaped.b=-0.65"]
+    ("path", "name", "end"),
+    [
+        ("/densities?sample=1&b=-0.9&models=samejima,inflated_beta", "b", "-1.25"),
+        ("/curves?only=heaped&heaped.b=-0.65", "b", "-1"),
+        ("/lessons?lesson=scoring-rule&step=2&shown=1&scoring.piles=12", "piles", "5"),
+    ],
 )
-def test_moved_points_stand_where_a_fresh_page_draws_them(page, path):
+def test_moved_points_stand_where_a_fresh_page_draws_them(page, path, name, end):
     opened(page, path)
     for _ in range(7):
         before = page.inner_text(".widget-sentence")
-        thumb(page, "b").press("ArrowLeft")
+        thumb(page, name).press("ArrowLeft")
         expect(page.locator(".widget-sentence")).not_to_have_text(before)
-    expect(page).to_have_url(re.compile(r"b=-1(&|$)"))
+    expect(page).to_have_url(re.compile(rf"{name}={end}(&|$)"))
     moved = drawing(page)
     assert moved == drawing(opened(page, page.url))
 
@@ -165,6 +170,7 @@ def test_downloads_hold_the_present_view(page):
     ("path", "scheme", "width"),
     [
         ("/curves", "light", 390),
+        ("/curves", "dark", 1920),
         ("/densities?sample=1&sigma_logit=2", "light", 1366),
         ("/densities?models=heaped", "dark", 390),
         ("/lessons?lesson=scoring-rule&step=2&shown=1", "dark", 1366),

@@ -7,7 +7,7 @@ from scipy import stats
 from components.lessons.catalogue import lesson_files, load
 from components.lessons.exercises import mark
 from core.errors import InputError
-from tests.conftest import ROOT
+from tests.folders import ROOT
 
 SHIPPED = lesson_files(Path("no such folder"))
 

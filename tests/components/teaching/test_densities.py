@@ -22,6 +22,14 @@ def traces(shown, **wanted):
     return [t for t in found if all(t.get(name) == value for name, value in wanted.items())]
 
 
+def read_off(shown, trace):
+    """A trace's heights, as one reads them off the axis's labels."""
+    (axis,) = traces(shown, name="Axis")
+    slope, zero = np.polyfit(axis["y"], [float(label) for label in axis["text"]], 1)
+    assert zero == pytest.approx(0, abs=1e-9)
+    return slope * np.asarray(trace["y"])
+
+
 def quadrature():
     """Gauss-Legendre pieces that shrink toward both bounds and leave out the last EDGE of each."""
     near = np.geomspace(EDGE, 0.01, 70)
@@ -40,7 +48,8 @@ def check_what_is_drawn(key, percentile, sliders):
     shown = view(models=(key,), percentile=percentile, **sliders)
     answers = FAMILIES[key].distribution(stats.norm.ppf(percentile / 100), **sliders)
     (curve,) = traces(shown, name=FAMILIES[key].label, mode="lines")
-    np.testing.assert_allclose(curve["y"], answers.density(curve["x"]), rtol=1e-9)
+    for density in (read_off(shown, curve), curve["customdata"]):
+        np.testing.assert_allclose(density, answers.density(curve["x"]), rtol=1e-9, atol=1e-300)
 
     stems = traces(shown, name=FAMILIES[key].label, mode="markers+text")
     positions, masses = stems[0]["customdata"].T if stems else np.empty((2, 0))
@@ -87,12 +96,14 @@ def test_the_impossible_share_is_the_normal_tail():
 def test_a_u_shaped_beta_leaves_the_axis_alone():
     u_shaped = view(tau=-2)
     assert traces(u_shaped, name="Beta IRT")[0]["y"].max() > 1000
-    assert u_shaped.figures[0]["layout"]["yaxis"] == view().figures[0]["layout"]["yaxis"]
+    assert traces(u_shaped, name="Axis")[0]["text"] == traces(view(), name="Axis")[0]["text"]
 
 
 def test_a_narrow_peak_raises_the_axis():
     narrow = view(sigma_linear=0.05)
-    assert narrow.figures[0]["layout"]["yaxis"]["range"][1] > stats.norm.pdf(0, scale=0.05)
+    top = {"y": narrow.figures[0]["layout"]["yaxis"]["range"][1]}
+    assert read_off(narrow, top) > stats.norm.pdf(0, scale=0.05)
+    assert narrow.figures[0]["layout"] == view().figures[0]["layout"]
 
 
 def press(label, values):
@@ -104,7 +115,8 @@ def test_pinned_curves_stay_while_the_sliders_move():
     start = {"models": ("beta_item",), "tau": 3.0}
     moved = view(**{**press("Pin these curves", start), "tau": -1.0, "models": ("linear",)})
     (ghost,) = traces(moved, name="Pinned")
-    np.testing.assert_array_equal(ghost["y"], traces(view(**start), name="Beta IRT")[0]["y"])
+    (curve,) = traces(view(**start), name="Beta IRT")
+    np.testing.assert_allclose(read_off(moved, ghost), curve["customdata"])
 
 
 def test_samples_follow_the_density_and_change_with_each_draw():

@@ -77,4 +77,4 @@ def test_the_shown_command_makes_the_same_request(fields):
     request = Request(analysis=LikertRequest.checked(**fields))
     _, *words = shlex.split(command_line(request, "answers.csv"))
     assert words[0] == "likert"
-    assert request_from(command_for("likert"), cli._parser().parse_args(words)) == request
+    assert request_from(command_for("likert"), cli.build_parser().parse_args(words)) == request

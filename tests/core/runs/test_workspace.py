@@ -38,6 +38,13 @@ def test_nobody_reaches_another_visitors_table(visitor, toy):
         visitor("b").submit(toy("one"), upload=upload)
 
 
+def test_a_table_whose_deletion_was_cut_short_is_asked_for_again(visitor, store):
+    upload = upload_for(visitor("a"))
+    (store.uploads / upload).unlink()
+    with pytest.raises(NotFoundError, match="Upload it again"):
+        visitor("a").upload_content(upload)
+
+
 def test_a_link_only_shows_and_ends_when_revoked(visitor, toy):
     owner, guest = visitor("a"), visitor("b")
     key = owner.submit(toy("one"), upload=upload_for(owner))

@@ -364,3 +364,12 @@ def test_two_negative_codes_do_not_make_a_scale_two_sided(high):
     responses = read(frame)
     assert bounds(responses) == {(0, high)}
     assert_holds(responses, frame.mask(frame < 0))
+
+
+def test_the_thin_tail_of_a_two_sided_scale_is_kept():
+    frame = ratings(low=0, high=5)
+    frame.loc[:6, "q1"] = frame.loc[:6, "q2"] = -1
+    frame.loc[:2, "q3"] = -2
+    responses = read(frame)
+    assert bounds(responses) == {(-5, 5)}
+    assert_holds(responses, frame)

@@ -87,7 +87,13 @@ def test_what_surrounds_a_table_is_not_data(text):
 
 @pytest.mark.parametrize(
     ("last", "summaries"),
-    [("P60", ["Mean", "SD", "Min", "Max"]), ("P60", ["Min", "Max"]), ("SD", []), ("Max", [])],
+    [
+        ("P60", ["Mean", "SD", "Min", "Max"]),
+        ("P60", ["Min", "Max"]),
+        ("SD", []),
+        ("Max", []),
+        ("Max", ["Total"]),
+    ],
 )
 def test_summaries_under_a_column_of_names(last, summaries):
     frame = with_id(SLIDERS).assign(id=[*(f"P{number}" for number in range(1, 60)), last])

@@ -63,6 +63,7 @@ def test_other_words_get_no_order(words):
     [
         "ei koskaan|joskus|usein|aina",
         "Zero|A little|A lot",
+        "None|Very low|Low",
         "Slightly difficult|Moderately difficult|Very difficult",
         "Not at all satisfied|Slightly satisfied|Neutral|Very satisfied|Extremely satisfied",
         "1 week|2 weeks|1 month|3 months|1 year",
