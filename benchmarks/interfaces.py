@@ -21,7 +21,7 @@ from benchmarks.harness import chromium, peak_megabytes, seconds, settle
 from tests.serving import COMMAND, Server
 
 _seeds = itertools.count(1)
-_DRAWN = "[href$='report.html']", ".js-plotly-plot .trace"
+_FINISHED = "[href$='report.html']"
 
 
 @dataclass(frozen=True)
@@ -39,6 +39,8 @@ class Feature:
     """Labels to click before the button."""
     switches: tuple[str, ...] = ()
     """Fields of the request that are true, each with a flag of its name."""
+    drawn: str = ".js-plotly-plot .trace"
+    """What appears last on the result's first tab."""
 
 
 def _sliders(items: int) -> Callable[[int, int], bytes]:
@@ -76,6 +78,7 @@ FEATURES = (
         "#data-fit",
         _likert,
         switches=("workflow",),
+        drawn=".ag-row",
     ),
     Feature(
         "conjoint",
@@ -156,7 +159,7 @@ def _page(page: Any, feature: Feature, size: int) -> float:
     page.wait_for_load_state("networkidle")
     start = time.perf_counter()
     page.locator(feature.button).click()
-    for selector in _DRAWN:
+    for selector in (_FINISHED, feature.drawn):
         # Playwright's own waiting looks only twice a second once it has waited for a while.
         page.wait_for_function("s => document.querySelector(s)", arg=selector, polling=25)
     return time.perf_counter() - start

@@ -90,7 +90,7 @@ ORDINAL = Widget(
     title="Likert categories",
     introduction="A curve for each answer. The cumulative link compares all answers above k with "
     "the rest, and the adjacent link compares k + 1 with k.",
-    equation=r"\log \text{odds}_k = a\,(\theta - \tau_k)",
+    equation=r"\log\,\text{odds}_k = a\,(\theta - \tau_k)",
     controls=(
         Choice(
             "link",
