@@ -165,26 +165,24 @@ def _page(page: Any, feature: Feature, size: int) -> float:
     return time.perf_counter() - start
 
 
-def _pages(feature: Feature, folder: Path) -> Iterator[float]:
-    """Cold and warm at the usual size, then warm at ten times it."""
+def _pages(feature: Feature, size: int, folder: Path) -> Iterator[float]:
+    """Cold, and then warm."""
     with chromium() as browser, Server(folder / "home") as server:
         page = browser.new_page(base_url=server.url, viewport={"width": 1366, "height": 768})
         page.set_default_timeout(900_000)
-        yield _page(page, feature, feature.size)
+        yield _page(page, feature, size)
         settle(server)
-        yield _page(page, feature, feature.size)
-        yield _page(page, feature, 10 * feature.size)
+        yield _page(page, feature, size)
 
 
 def main(*labels: str) -> None:
     print("| analysis | Python, cold | warm | peak | command | page, cold | warm |")
     for feature in (one for one in FEATURES if one.label.startswith(labels or "")):
-        with tempfile.TemporaryDirectory() as name:
-            folder = Path(name)
-            cold, usual, large = _pages(feature, folder)
-            for size, pages in ((feature.size, (cold, usual)), (10 * feature.size, (None, large))):
+        for size in (feature.size, 10 * feature.size):
+            with tempfile.TemporaryDirectory() as name:
+                pages = list(_pages(feature, size, Path(name)))
                 *python, peak = _python(feature, size)
-                times = [*python, _command(feature, size, folder), *pages]
-                cells = [f"{value:.2f} s" if value else "" for value in times]
-                cells.insert(2, f"{peak:.0f} MB")
-                print(f"| {feature.label.format(f'{size:,}')} | {' | '.join(cells)} |", flush=True)
+                times = [*python, _command(feature, size, Path(name)), *pages]
+            cells = [f"{value:.2f} s" for value in times]
+            cells.insert(2, f"{peak:.0f} MB")
+            print(f"| {feature.label.format(f'{size:,}')} | {' | '.join(cells)} |", flush=True)
