@@ -148,7 +148,7 @@ def test_the_lesson_lets_cuts_be_dragged(page):
         ("/cuts", ".cut-handle"),
         ("/respondents", ".trace"),
         ("/links", ".trace"),
-        ("/fit?upload=example-conjoint", ".notice-good"),
+        ("/fit?upload=example-conjoint", ".page:has(.notice-good) .ag-cell"),
     ],
 )
 def test_no_serious_barriers(page, path, last):

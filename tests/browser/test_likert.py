@@ -48,6 +48,8 @@ def test_the_workflow_runs_in_one_click_and_a_decision_can_be_changed_and_undone
     expect(page.get_by_role("alert").first).to_contain_text("calm_2 runs against the rest")
     page.get_by_role("button", name="Next: Items").click()
     expect(page.locator("#likert-flip")).to_contain_text("calm_2")
+    # Half a table would count as a fault.
+    expect(page.locator(".ag-cell", has_text="calm_2").first).to_be_attached()
     assert serious_violations(page) == []
 
     open_tab(page, "3 Discrimination")
