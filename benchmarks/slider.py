@@ -9,7 +9,6 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from threadpoolctl import threadpool_limits
 
 from benchmarks.harness import peak_megabytes, report, seconds
 from benchmarks.inputs import slider_table
@@ -23,6 +22,7 @@ from core.slider.scoring import hold_out, protocol_splits
 from core.slider.splits import Split, given_split
 from core.tables.interpret import load
 from core.tables.responses import Responses
+from core.work import one_blas_thread
 from tests.folders import PUBLIC
 
 BASELINE = {"beta_simulated": 11.9, "lsbq": 2.7, "ai_fear_doctor": 19.4}
@@ -141,7 +141,7 @@ def _comparison() -> None:
 
 def main() -> None:
     warm()
-    with threadpool_limits(1):
+    with one_blas_thread():
         _sizes()
         if (PUBLIC / "slider").is_dir():
             _baseline()

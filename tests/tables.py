@@ -27,6 +27,10 @@ def with_id(frame):
     return frame.assign(id=np.arange(101, 101 + len(frame)))[["id", *frame]]
 
 
+SLIDERS = ratings(high=100, low=0) / 10
+TEXT = with_id(SLIDERS).to_csv(index=False)
+
+
 def worded(frame, words=AGREEMENT):
     return frame.map(lambda code: words[code - 1])
 

@@ -11,6 +11,7 @@ import dash_mantine_components as dmc
 from dash import html
 
 from components.elements import aria, data
+from components.selects import options
 from core.errors import InputError
 
 Identity = dict[str, str]
@@ -161,8 +162,8 @@ class Choice(Control):
         return text
 
     def component(self, identity: Identity, value: str) -> list[Any]:
-        options: Any = [{"value": key, "label": label} for key, label in self.options.items()]
-        common = {"id": identity, "value": value, "data": options, **aria(label=self.label)}
+        offered = options(self.options)
+        common = {"id": identity, "value": value, "data": offered, **aria(label=self.label)}
         fits_in_a_row = sum(len(label) + 4 for label in self.options.values()) <= 42
         return [
             html.Div(self.label, className="control-label", title=self.help),

@@ -86,10 +86,8 @@ class JobWork(ClusterWork):
     def perform(self) -> None:
         """Run the job to its end, whatever that is, and record it."""
         # If not even that can be written, the job stays "running" and the runner starts it again.
-        with suppress(DiskFullError):
+        with memory.released(), suppress(DiskFullError):
             self._conclude()
-        if time.perf_counter() - self._started > memory.LARGE_SECONDS:
-            memory.release()
 
     def _conclude(self) -> None:
         try:

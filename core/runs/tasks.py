@@ -26,15 +26,12 @@ class Task:
 
     def perform(self) -> Any:
         """The call's value, or the refusal with which it ended."""
-        self._reported = started = time.monotonic()
+        self._reported = time.monotonic()
         try:
-            with listening(self._listen):
+            with memory.released(), listening(self._listen):
                 return self._function(*self._arguments)
         except (InputError, CancelledError) as error:
             return error
-        finally:
-            if time.monotonic() - started > memory.LARGE_SECONDS:
-                memory.release()
 
     def _listen(self, fraction: float) -> None:
         if time.monotonic() - self._reported < _SECONDS_BETWEEN_REPORTS:

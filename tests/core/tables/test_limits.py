@@ -7,15 +7,12 @@ import xlsxwriter
 from core.errors import InputError
 from core.tables import limits
 from tests.tables import (
-    ratings,
+    SLIDERS,
+    TEXT,
     read,
     rows_of,
-    with_id,
     workbook,
 )
-
-SLIDERS = ratings(high=100, low=0) / 10
-TEXT = with_id(SLIDERS).to_csv(index=False)
 
 
 @pytest.mark.parametrize(

@@ -9,6 +9,8 @@ from core.errors import InputError
 from core.tables.read import read_table
 from core.tables.reading import Reading
 from tests.tables import (
+    SLIDERS,
+    TEXT,
     assert_holds,
     content_of,
     melted,
@@ -21,8 +23,6 @@ from tests.tables import (
     workbook,
 )
 
-SLIDERS = ratings(high=100, low=0) / 10
-TEXT = with_id(SLIDERS).to_csv(index=False)
 HEADER, BODY = TEXT.split("\n", 1)
 
 

@@ -7,13 +7,12 @@ import pytest
 
 from tests.tables import (
     AGREEMENT,
+    SLIDERS,
     assert_holds,
     bounds,
     ratings,
     read,
 )
-
-SLIDERS = ratings(high=100, low=0) / 10
 
 
 def test_spss_labels_and_declared_missing_codes(tmp_path):
