@@ -9,11 +9,11 @@ import numpy as np
 import pandas as pd
 
 from core.errors import InputError
+from core.measurement.keying import running_against
 from core.tables import limits, long, persons, questionnaires
 from core.tables.columns import Column, codes_among, columns_of
 from core.tables.findings import Findings
 from core.tables.irw import PRESETS, preset_name
-from core.tables.keying import running_against
 from core.tables.names import prefix
 from core.tables.patterns import sums_to_constant
 from core.tables.phrases import counted, listed, quoted

@@ -11,7 +11,8 @@ import numpy as np
 
 from core.likert.result import Keying
 from core.likert.workflow.advice import Advice
-from core.tables.keying import agreements, correlations, members_of, running_against
+from core.measurement.keying import agreements, members_of, running_against
+from core.numerics.correlation import correlations
 from core.tables.phrases import listed
 from core.tables.reading import require
 from core.tables.responses import Responses

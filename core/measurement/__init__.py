@@ -1,0 +1,1 @@
+"""What every kind of item shares: dimensions, keying, the marginal engine, scores."""

@@ -1,0 +1,1 @@
+"""Optimisation, compilation and estimates. It knows no psychometrics."""
