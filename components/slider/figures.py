@@ -10,8 +10,9 @@ from components import theme
 from components.figure import Figure, plot_text
 from components.plot_parts import around, interval_dots, titled
 from components.slider.looks import COLOURS, POSITIONS
+from core.numerics.estimates import Z_95, Measure
 from core.slider.result import CURVE_THETA, ModelResult, SliderResult
-from core.slider.scores import Z_95, Measure, Way
+from core.slider.scores import Way
 
 _THETA_AXIS = titled("Trait θ", range=[-3, 3])
 

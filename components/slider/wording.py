@@ -5,10 +5,11 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from components.numerals import number
+from core.numerics.estimates import Measure
 from core.slider.families.registry import FAMILIES
 from core.slider.heaping import Crowding
 from core.slider.result import ModelResult, SliderResult
-from core.slider.scores import Measure, Way
+from core.slider.scores import Way
 from core.tables.phrases import listed
 from core.tables.responses import Item
 

@@ -12,7 +12,7 @@ from components.teaching.models import bounds, share, slider
 from components.theme import INK, MUTED, line, translucent
 from components.widgets.controls import Slider
 from components.widgets.widget import Values, View, Widget
-from core.slider.families.distributions import Floats
+from core.numerics.arrays import Floats
 from core.slider.families.family import Family
 
 TRAIT = np.arange(-30, 31) / 10

@@ -15,7 +15,7 @@ from components.plot_parts import AXIS_ROOM
 from components.slider.looks import COLOURS, POSITIONS
 from components.teaching.models import bounds
 from components.theme import INK, MUTED, line, marker, translucent
-from core.slider.families.distributions import Floats
+from core.numerics.arrays import Floats
 from core.slider.families.family import Family
 
 _REACH = 0.4

@@ -15,7 +15,8 @@ from components.teaching.models import PERCENTILE, share
 from components.theme import NEUTRAL, line, marker, translucent
 from components.widgets.controls import Slider, Switch
 from components.widgets.widget import Values, View, Widget
-from core.slider.families.distributions import Distribution, Floats
+from core.numerics.arrays import Floats
+from core.slider.families.distributions import Distribution
 from core.slider.families.registry import BETA_ITEM, INFLATED_SAMEJIMA, LINEAR
 
 _BINS = 6

@@ -7,7 +7,7 @@ from typing import Self
 
 import numpy as np
 
-from core.slider.families.distributions import Floats
+from core.numerics.arrays import Floats
 from core.tables import phrases
 from core.tables.responses import Responses
 

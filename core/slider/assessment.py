@@ -4,12 +4,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from core.numerics.arrays import Floats
+from core.numerics.progress import reach
 from core.slider.answers import Answers, listed
 from core.slider.describe import calibration, curves
-from core.slider.families.distributions import Floats
 from core.slider.fit import Fit, FitError
 from core.slider.fitting import fit_model
-from core.slider.progress import reach
 from core.slider.request import Protocol
 from core.slider.result import ModelResult
 from core.slider.scores import Predictions, Way

@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from core.numerics.arrays import Floats
 from core.slider.answers import Answers
-from core.slider.families.distributions import Floats
 from core.slider.fit import DISPERSION, SLOPE, Fit
 from core.slider.result import CURVE_THETA, Agreement, Calibration, Curves, ItemSummary
 from core.slider.scores import Predictions

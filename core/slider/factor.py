@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from core.slider.families.distributions import Floats
+from core.numerics.arrays import Floats
 
 
 @dataclass(frozen=True)

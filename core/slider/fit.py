@@ -6,9 +6,10 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from core.records import Array, Record
+from core.numerics.arrays import Floats
+from core.numerics.estimates import Estimate
 from core.slider.answers import Answers, scales
-from core.slider.families.distributions import Distribution, Floats, Warp
+from core.slider.families.distributions import Distribution, Warp
 from core.slider.families.family import Coefficients, Family
 from core.slider.families.registry import FAMILIES
 from core.slider.splits import Forecast
@@ -18,13 +19,6 @@ INTERCEPT, SLOPE, DISPERSION, LOWER, UPPER = range(5)
 
 class FitError(Exception):
     """One model cannot be fitted to these answers. The message says why, in the user's terms."""
-
-
-class Estimate(Record):
-    """One of a family's quantities, per item."""
-
-    value: Array
-    se: Array
 
 
 @dataclass(frozen=True)

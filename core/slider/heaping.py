@@ -4,9 +4,9 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from scipy.special import pdtrc
 
+from core.numerics.arrays import Floats
 from core.records import Record
 from core.slider.answers import Answers, scales
-from core.slider.families.distributions import Floats
 from core.slider.families.family import Feature
 from core.slider.families.registry import FAMILIES
 

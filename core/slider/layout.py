@@ -7,12 +7,12 @@ import numpy as np
 from scipy.sparse import csr_array
 from scipy.special import logit
 
+from core.numerics.arrays import Floats
+from core.numerics.newton import Optimum
 from core.slider.answers import Answers, listed
 from core.slider.factor import Factor, principal_factor
-from core.slider.families.distributions import Floats
 from core.slider.families.family import Family
 from core.slider.fit import DISPERSION, SLOPE
-from core.slider.newton import Optimum
 
 VARIANCE_FLOOR = 0.005
 """The least share of an item's variance that may be left as noise."""

@@ -2,13 +2,13 @@
 
 import numpy as np
 
+from core.numerics.estimates import Estimate, Measure
 from core.records import Array, Record
 from core.slider.families.family import Family
 from core.slider.families.registry import FAMILIES
-from core.slider.fit import Estimate
 from core.slider.heaping import Crowding
 from core.slider.request import Protocol
-from core.slider.scores import Measure, Way
+from core.slider.scores import Way
 from core.tables.responses import Item
 
 CURVE_THETA = np.linspace(-3, 3, 49)

@@ -5,27 +5,11 @@ from typing import Literal, Self
 
 import numpy as np
 
-from core.records import Record
-from core.slider.families.distributions import Floats
-
-Z_95 = 1.959964
+from core.numerics.arrays import Floats
+from core.numerics.estimates import Measure
 
 Way = Literal["binned", "native"]
 """Whether an answer is scored by its bin or by its recording step."""
-
-
-class Measure(Record):
-    value: float
-    se: float
-
-    @property
-    def margin(self) -> float:
-        """Half the width of the 95% interval."""
-        return Z_95 * self.se
-
-    @property
-    def could_be_zero(self) -> bool:
-        return not abs(self.value) > self.margin
 
 
 @dataclass(frozen=True)

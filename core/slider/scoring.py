@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from core.numerics.arrays import Floats
+from core.numerics.progress import reach
 from core.slider.answers import Answers
-from core.slider.families.distributions import Floats
 from core.slider.fit import Fit, FitError
 from core.slider.fitting import fit_model
-from core.slider.progress import reach
 from core.slider.request import DEFAULT_BINS, Protocol
 from core.slider.scores import Predictions
 from core.slider.splits import FOLDS, Split, random_splits

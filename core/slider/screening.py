@@ -3,8 +3,8 @@
 import numpy as np
 
 from core.errors import InputError
+from core.numerics.arrays import Floats
 from core.slider.answers import Answers, listed
-from core.slider.families.distributions import Floats
 from core.slider.request import Protocol
 from core.tables.responses import Responses
 

@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from core.numerics.arrays import Floats
 from core.slider.answers import FINEST, Answers
-from core.slider.families.distributions import Floats
 from core.slider.families.family import Coefficients, Family
 
 

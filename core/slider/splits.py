@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from core.errors import InputError
-from core.slider.families.distributions import Floats
+from core.numerics.arrays import Floats
 
 FOLDS = 4
 

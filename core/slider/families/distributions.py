@@ -6,13 +6,12 @@ Parameters are arrays that broadcast against each other and against the argument
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy import special
 
-Floats = NDArray[Any]
+from core.numerics.arrays import Floats
+
 Values = Floats | float
 
 _ROOT_TWO_PI = np.sqrt(2 * np.pi)

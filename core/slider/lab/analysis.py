@@ -7,7 +7,7 @@ from math import ceil
 import numpy as np
 
 from core.errors import InputError
-from core.slider.families.distributions import Floats
+from core.numerics.arrays import Floats
 from core.slider.families.registry import FAMILIES
 from core.slider.lab.monte_carlo import mean, root_mean, share
 from core.slider.lab.replication import Errors, Failure, Trial, Trials, replicate

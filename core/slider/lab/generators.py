@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from core.slider.families.distributions import Floats
+from core.numerics.arrays import Floats
 from core.slider.families.family import Coefficients
 from core.slider.families.registry import FAMILIES, PARAMETERS
 

@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import stdtrit
 
+from core.numerics.arrays import Floats
 from core.records import Record
-from core.slider.families.distributions import Floats
 
 
 class Average(Record):

@@ -9,7 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from core.slider.families.distributions import Floats
+from core.numerics.arrays import Floats
+from core.numerics.estimates import Z_95
 from core.slider.families.family import Coefficients
 from core.slider.families.registry import FAMILIES
 from core.slider.fit import Fit, FitError
@@ -18,7 +19,6 @@ from core.slider.lab.generators import difficulties
 from core.slider.lab.request import LabRequest
 from core.slider.lab.result import DIFFICULTY, TRAIT
 from core.slider.lab.tables import Condition, Simulated, draw_table
-from core.slider.scores import Z_95
 from core.slider.scoring import hold_out, protocol_splits
 from core.work import checkpoint, listening
 

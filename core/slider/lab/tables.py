@@ -6,9 +6,9 @@ from zlib import crc32
 
 import numpy as np
 
+from core.numerics.arrays import Floats
 from core.records import Record
 from core.slider.answers import FINEST, Answers
-from core.slider.families.distributions import Floats
 from core.slider.families.family import Coefficients
 from core.slider.families.registry import FAMILIES
 from core.slider.lab.generators import draw_items

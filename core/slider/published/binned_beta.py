@@ -6,11 +6,11 @@ from typing import Self
 
 import numpy as np
 
+from core.numerics.arrays import Floats
+from core.numerics.newton import maximise
 from core.slider.answers import Answers
-from core.slider.families.distributions import Floats
 from core.slider.families.family import Coefficients, Family
 from core.slider.layout import lay_out
-from core.slider.newton import maximise
 from core.slider.published.common import PublishedFit, bin_of, floored
 from core.slider.splits import Forecast
 from core.slider.standard.cells import Cells, Geometry, exponential_cells, rule

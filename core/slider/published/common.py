@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from core.numerics.arrays import Floats
 from core.slider.answers import Answers
-from core.slider.families.distributions import Floats
 from core.slider.fit import Fit, FitError
 from core.slider.splits import Forecast
 

@@ -6,14 +6,14 @@ from typing import Any, Self
 import numpy as np
 from scipy.special import logit
 
+from core.numerics.arrays import Floats
+from core.numerics.estimates import Z_95
+from core.numerics.newton import maximise
 from core.slider.answers import Answers, listed
-from core.slider.families.distributions import Floats
 from core.slider.families.family import Family
 from core.slider.fit import DISPERSION, INTERCEPT, SLOPE
 from core.slider.layout import Layout, lay_out
-from core.slider.newton import maximise
 from core.slider.published.common import PublishedFit, forecast_at, squeezed
-from core.slider.scores import Z_95
 from core.slider.splits import Forecast
 
 

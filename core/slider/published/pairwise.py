@@ -11,13 +11,14 @@ from typing import Self
 
 import numpy as np
 
+from core.numerics.arrays import Floats
+from core.numerics.compiled import compiled
+from core.numerics.estimates import Estimate
+from core.numerics.progress import heartbeat
 from core.slider.answers import Answers, listed
-from core.slider.families.distributions import Floats
 from core.slider.families.family import Family
-from core.slider.fit import DISPERSION, INTERCEPT, SLOPE, Estimate
-from core.slider.progress import heartbeat
+from core.slider.fit import DISPERSION, INTERCEPT, SLOPE
 from core.slider.published.common import PublishedFit, squeezed
-from core.slider.standard.kernels import compiled
 
 _THETA_LIMIT, _PULL_LIMIT = 30.0, 2000.0
 

@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 from scipy.special import logit
 
-from core.slider.families.distributions import Floats
+from core.numerics.arrays import Floats
 from core.slider.families.family import Likelihood
 from core.slider.standard.kernels import BETA, NORMAL, OPEN, QUADRATIC
 

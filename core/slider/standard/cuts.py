@@ -9,8 +9,9 @@ import numpy as np
 from scipy.linalg import block_diag
 from scipy.special import logit, ndtri
 
+from core.numerics.arrays import Floats
 from core.slider.answers import Answers, scales, step_edges
-from core.slider.families.distributions import Floats, Warp
+from core.slider.families.distributions import Warp
 from core.slider.heaping import excess
 from core.slider.standard.cells import Cells
 from core.slider.standard.kernels import OPEN

@@ -6,12 +6,12 @@ from typing import Self
 
 import numpy as np
 
+from core.numerics.arrays import Floats
+from core.numerics.newton import Optimum, maximise
 from core.slider.answers import Answers, step_edges
-from core.slider.families.distributions import Floats
 from core.slider.families.family import Family
 from core.slider.fit import Fit
 from core.slider.layout import lay_out
-from core.slider.newton import Optimum, maximise
 from core.slider.splits import Forecast
 from core.slider.standard import kernels
 from core.slider.standard.cells import Cells, Geometry, geometry

@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from core.slider.families.distributions import Floats
+from core.numerics.arrays import Floats
 
 _FINEST, _WIDEST = 0.008, 12.0
 

@@ -6,16 +6,14 @@ and spreads it by v, and falls into one of two classes:
 - a normal variable between two cuts, with mean u and log SD v;
 - an exponential family exp(e₁T₁(x) + e₂T₂(x)): Beta with T = (log x, log(1−x)), or Müller's model
   with T = (x, x(1−x)). Derivatives in e are the cell's moments of T less the whole scale's.
-
-Numba's cache watches only the file of the function it compiled, so what they inline is here too.
 """
 
 import math
 
 import numpy as np
-from numba import njit
 
-from core.slider.families.distributions import Floats
+from core.numerics.arrays import Floats
+from core.numerics.compiled import compiled
 
 NORMAL, BETA, QUADRATIC = range(3)
 OPEN = 1e10
@@ -28,7 +26,6 @@ Moments = tuple[float, float, float, float, float, float]
 """A log integral with its two first and three second derivatives."""
 
 _LOG_ROOT_TWO_PI = 0.5 * math.log(2 * math.pi)
-compiled = njit(cache=True, nogil=True, error_model="numpy", fastmath={"contract", "reassoc"})
 
 
 @compiled

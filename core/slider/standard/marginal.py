@@ -5,10 +5,10 @@ from functools import partial
 import numpy as np
 from scipy.linalg import block_diag
 
-from core.slider.families.distributions import Floats
+from core.numerics.arrays import Floats
+from core.numerics.progress import heartbeat
 from core.slider.fit import LOWER, UPPER
 from core.slider.layout import Layout
-from core.slider.progress import heartbeat
 from core.slider.standard import kernels, persons
 from core.slider.standard.cells import Cells, Geometry
 from core.slider.standard.cuts import Cuts

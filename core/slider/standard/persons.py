@@ -8,8 +8,8 @@ import math
 
 import numpy as np
 
-from core.slider.families.distributions import Floats
-from core.slider.standard.kernels import compiled
+from core.numerics.arrays import Floats
+from core.numerics.compiled import compiled
 
 _NEGLIGIBLE = 18
 """A node this far below a person's highest log weight gets none."""

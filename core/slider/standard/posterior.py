@@ -11,7 +11,7 @@ from typing import Self
 
 import numpy as np
 
-from core.slider.families.distributions import Floats
+from core.numerics.arrays import Floats
 from core.slider.standard import persons
 from core.slider.standard.cells import Cells
 from core.slider.standard.grid import Grid

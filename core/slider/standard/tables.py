@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 from scipy.special import expit, log_expit
 
-from core.slider.families.distributions import Floats
+from core.numerics.arrays import Floats
 from core.slider.fit import DISPERSION, INTERCEPT, LOWER, SLOPE, UPPER
 from core.slider.standard import kernels
 from core.slider.standard.cells import NO_RULE, Cells, Geometry, legendre, rule

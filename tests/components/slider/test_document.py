@@ -8,10 +8,10 @@ from components.figure import themed
 from components.numerals import number
 from components.slider import figures, wording
 from components.slider.document import document
+from core.numerics.estimates import Measure
 from core.runs.examples import EXAMPLES
 from core.slider.analysis import analyse
 from core.slider.request import SliderRequest
-from core.slider.scores import Measure
 
 MARKUP = "<b>%{x}</b>"
 

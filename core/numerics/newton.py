@@ -6,7 +6,7 @@ from typing import Protocol
 import numpy as np
 from scipy.linalg import lapack
 
-from core.slider.families.distributions import Floats
+from core.numerics.arrays import Floats
 
 MAX_ITERATIONS = 50
 
