@@ -147,7 +147,6 @@ def ranks(specification: Specification, seed: int) -> tuple[dict[str, float], in
             break
     codes = tuple(range(CATEGORIES))
     responses = Responses(
-        kind="likert",
         items=tuple(
             Item(
                 name=str(j), low=0, high=codes[-1], categories=codes, dimension=str(j % DIMENSIONS)

@@ -98,7 +98,7 @@ def column_grid(source: Source) -> dag.AgGrid:
         {"field": "low", "headerName": "Lowest", **bound},
         {"field": "high", "headerName": "Highest", **bound},
         {"field": "reversed", "cellRenderer": "Reversed", "minWidth": 96, "maxWidth": 100},
-        {"field": "dimension", **of_items, "hide": source.found.kind != "likert"},
+        {"field": "dimension", **of_items},
     ]
     short = len(rows) <= _ROWS_IN_VIEW
     return dag.AgGrid(

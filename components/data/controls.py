@@ -201,9 +201,9 @@ def _scale(source: Source, entered: dict[str, Any]) -> Iterator[Control]:
         _select("Answers outside the bounds", {"refuse": "Stop", "blank": "Treat as missing"}),
         lambda choice: {"blank_outside": choice == "blank"},
     )
-    if found.against:
-        turned = set(select(reading.reverse, found.having("item"))) ^ set(found.against)
-        chip = {"yes": f"Reverse {listed(map(shortened, found.against), 3)}"}
+    if source.against:
+        turned = set(select(reading.reverse, found.having("item"))) ^ set(source.against)
+        chip = {"yes": f"Reverse {listed(map(shortened, source.against), 3)}"}
         yield Control(
             "against",
             "notes",

@@ -7,12 +7,13 @@ from dash import html
 from components.data.choices import Choices
 from components.data.columns import changes_from_rows
 from components.data.controls import changes_from
-from components.data.options import analysis_request, changed_options
+from components.data.options import analysis_request, changed_options, usual_kind
 from components.data.source import source
 from components.data.view import obstacle, on_page
 from components.elements import link_button, notice
 from components.web.visitor import workspace
 from core.errors import InputError
+from core.runs.kinds import Kind
 from core.runs.requests import Request
 from core.tables.phrases import counted
 from core.tables.reading import Reading
@@ -41,33 +42,35 @@ def edited(
     changes = changes_from_rows(shown, rows) | changes_from(shown, controls)
     choices = choices.with_reading(shown.reading.replace(**changes))
     if responses := shown.found.responses:
-        every = {**choices.options, responses.kind: changed_options(responses, options)}
-        choices = choices.replace(options={kind: each for kind, each in every.items() if each})
+        kind = usual_kind(responses)
+        every = {**choices.options, kind.key: changed_options(kind, responses, options)}
+        choices = choices.replace(options={key: each for key, each in every.items() if each})
     if controls.get("shown", choices.current) != choices.current:
         return choices.replace(shown=controls["shown"])
     return choices
 
 
-def start(choices: Choices) -> tuple[list[str], dict[str, str]]:
+def start(choices: Choices, kind: Kind | None = None) -> tuple[list[str], dict[str, str]]:
     """Submit each table that is ready. Returns the analyses' ids, and the others' refusals."""
     started, refusals = [], {}
     for key in choices.uploads:
         try:
-            started.append(_submit(key, choices))
+            started.append(_submit(key, choices, kind))
         except InputError as error:
             refusals[key] = on_page(str(error))
     return started, refusals
 
 
-def _submit(key: str, choices: Choices) -> str:
+def _submit(key: str, choices: Choices, kind: Kind | None) -> str:
     one = source(key, choices.reading(key))
     responses = one.found.responses
     if one.table is None or responses is None or obstacle(one):
         raise InputError(obstacle(one))
-    analysis = analysis_request(responses, choices.options.get(responses.kind, {}))
+    kind = kind or usual_kind(responses)
+    analysis = analysis_request(kind, responses, choices.options.get(kind.key, {}))
     request = Request(analysis=analysis, reading=one.reading)
     # The same way as a rerun of the downloaded request takes, so both analyse the same answers.
-    data = request.kind.prepare(one.table, one.reading, analysis)
+    data = kind.prepare(one.table, one.reading, analysis)
     return workspace().submit(request, data, key)
 
 

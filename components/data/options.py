@@ -9,15 +9,22 @@ from dash import html
 from components.elements import notice
 from core.errors import InputError
 from core.records import Record
-from core.runs.kinds import KINDS
+from core.runs.kinds import KINDS, Kind
 from core.tables.responses import Responses
 
 _EMPTY: tuple[Any, ...] = (None, "", [])
 
 
-def _form(responses: Responses) -> html.Div:
+def usual_kind(responses: Responses) -> Kind:
+    """The analysis that a table gets unless another is chosen: the most special that takes it."""
+    able = [kind for kind in KINDS.values() if kind.takes(responses)]
+    # Any answers can be read as sliders.
+    return min(able, key=lambda kind: len(kind.accepts), default=KINDS["slider"])
+
+
+def _form(kind: Kind, responses: Responses) -> html.Div:
     try:
-        controls = import_module(f"components.{responses.kind}.form").form(responses)
+        controls = import_module(f"components.{kind.key}.form").form(responses)
     except InputError as error:
         controls = notice(str(error))
     return html.Div(controls, className="stack")
@@ -29,8 +36,8 @@ def _fields(form: html.Div) -> Iterator[tuple[str, Any]]:
             yield key["request-field"], form[key]
 
 
-def options_form(responses: Responses, changed: Mapping[str, Any]) -> html.Div:
-    form = _form(responses)
+def options_form(kind: Kind, responses: Responses, changed: Mapping[str, Any]) -> html.Div:
+    form = _form(kind, responses)
     for name, control in _fields(form):
         if name in changed:
             several = isinstance(getattr(control, "value", None), list)
@@ -43,13 +50,13 @@ def values_of(form: html.Div) -> dict[str, Any]:
     return {name: None if value in _EMPTY else value for name, value in values.items()}
 
 
-def changed_options(responses: Responses, entered: Mapping[str, Any]) -> dict[str, Any]:
-    defaults = values_of(_form(responses))
+def changed_options(kind: Kind, responses: Responses, entered: Mapping[str, Any]) -> dict[str, Any]:
+    defaults = values_of(_form(kind, responses))
     given = {name: None if value in _EMPTY else value for name, value in entered.items()}
     return {name: value for name, value in given.items() if value != defaults.get(name, value)}
 
 
-def analysis_request(responses: Responses, changed: Mapping[str, Any]) -> Record:
-    values = values_of(options_form(responses, changed))
+def analysis_request(kind: Kind, responses: Responses, changed: Mapping[str, Any]) -> Record:
+    values = values_of(options_form(kind, responses, changed))
     fields = {name: value for name, value in values.items() if value is not None}
-    return KINDS[responses.kind].request_type.checked(**fields)
+    return kind.request_type.checked(**fields)

@@ -4,10 +4,11 @@ import threading
 from collections.abc import Callable
 from contextlib import nullcontext
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from cachetools import TTLCache, cached
 
+from components.data.summary import against
 from components.web.visitor import workspace
 from core.errors import InputError
 from core.runs.workspace import Upload
@@ -36,11 +37,14 @@ class Source:
     reading: Reading
     table: Table | None
     found: Findings
+    against: tuple[str, ...] = ()
+    """The items that may need reversing."""
 
 
-def _size(entry: Any) -> int:
+def _size(entry: Table | Source) -> int:
     """The bytes of a table's frame, which is also about what the answers in findings take."""
-    return _SMALLEST_ENTRY_BYTES + int(entry.frame.memory_usage(deep=True).sum())
+    frame = entry.frame if isinstance(entry, Table) else entry.found.frame
+    return _SMALLEST_ENTRY_BYTES + int(frame.memory_usage(deep=True).sum())
 
 
 def _cached(function: Callable[..., T]) -> Callable[..., T]:
@@ -58,9 +62,10 @@ def _table(upload: Upload, parsing: Reading) -> Table:
 
 
 @_cached
-def _findings(upload: Upload, reading: Reading, table: Table) -> Findings:
+def _examined(upload: Upload, reading: Reading, table: Table) -> Source:
     with _one_large_file if upload.size > _LARGE_FILE_BYTES else nullcontext():
-        return examine(table, reading)
+        found = examine(table, reading)
+        return Source(upload, reading, table, found, against(found))
 
 
 def source(key: str, reading: Reading) -> Source:
@@ -70,4 +75,4 @@ def source(key: str, reading: Reading) -> Source:
         table = _table(upload, reading.for_parsing())
     except InputError as error:
         return Source(upload, reading, None, Findings(problem=str(error)))
-    return Source(upload, reading, table, _findings(upload, reading, table))
+    return _examined(upload, reading, table)

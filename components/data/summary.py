@@ -1,14 +1,30 @@
 """How a table was read, in a sentence, as text and as plain data."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
+from core.measurement.keying import running_against
 from core.tables.findings import Findings
+from core.tables.patterns import sums_to_constant
 from core.tables.phrases import counted, listed, shortened
 from core.tables.responses import Responses
 
-KIND_NAMES = {"slider": "slider", "likert": "Likert"}
+KIND_NAMES = {"slider": "slider", "likert": "Likert", "mixed": "slider and Likert"}
+
+
+def against(found: Findings) -> tuple[str, ...]:
+    """The items that may need reversing. Shares of one total oppose each other by nature."""
+    responses = found.responses
+    if not responses or sums_to_constant([found.columns[name] for name in responses.names]):
+        return ()
+    return tuple(running_against(responses))
+
+
+def advice(opposed: Sequence[str]) -> list[str]:
+    text = "Reverse any that is worded the other way (--reverse)."
+    return [f"Running against the other items: {listed(opposed, 10)}. {text}"] if opposed else []
 
 
 def _counts(responses: Responses) -> tuple[int, int]:
@@ -32,7 +48,7 @@ def _plain(number: float) -> float:
     return int(number) if number % 1 == 0 else number
 
 
-def facts(found: Findings, responses: Responses) -> dict[str, Any]:
+def facts(found: Findings, responses: Responses, notes: list[str]) -> dict[str, Any]:
     persons, answers = _counts(responses)
     items = responses.items
     return {
@@ -42,7 +58,7 @@ def facts(found: Findings, responses: Responses) -> dict[str, Any]:
         "items": responses.names,
         "answers": answers,
         "bounds": [_plain(min(item.low for item in items)), _plain(max(i.high for i in items))],
-        "notes": [found.question, *responses.notes] if found.question else responses.notes,
+        "notes": [found.question, *notes] if found.question else notes,
         "rows": len(responses.ids),
         "id": next(iter(found.having("id")), None),
         "covariates": list(responses.covariates),
@@ -53,7 +69,7 @@ def facts(found: Findings, responses: Responses) -> dict[str, Any]:
     }
 
 
-def summary_text(found: Findings, responses: Responses) -> str:
+def summary_text(found: Findings, responses: Responses, notes: list[str]) -> str:
     counts = (~np.isnan(responses.answers)).sum(axis=0)
     means = np.nanmean(responses.answers, axis=0)
     width = min(max(4, *map(len, responses.names)), 44)
@@ -70,7 +86,7 @@ def summary_text(found: Findings, responses: Responses) -> str:
         remarks = " ".join(filter(None, [item.dimension, "(reversed)" * item.reversed]))
         name = shortened(item.name, width)
         lines.append(f"{name:{width}}  {count:8,}  {mean:8.2f}  {scale:14}{remarks}".rstrip())
-    lines += ["", *(f"- {note}" for note in responses.notes)]
+    lines += ["", *(f"- {note}" for note in notes)]
     if found.question:
         lines += ["", f"This is one of several readings. {found.question}"]
     return "\n".join(lines).rstrip()

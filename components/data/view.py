@@ -10,9 +10,9 @@ from dash_ag_grid import AgGrid
 from components.data.choices import Choices
 from components.data.columns import PREVIEW_ROWS, column_grid, preview_grid
 from components.data.controls import Control, Place, controls
-from components.data.options import options_form
+from components.data.options import options_form, usual_kind
 from components.data.source import Source, source
-from components.data.summary import KIND_NAMES, sentence
+from components.data.summary import KIND_NAMES, advice, sentence
 from components.design import conjoint_form
 from components.elements import aria, card, download_link, href, icon, link_button, notice
 from core.errors import InputError
@@ -202,13 +202,15 @@ def _summary(shown: Source, offered: list[Control], choices: Choices) -> html.Se
         ),
         html.Div(status, id="data-status", role="status"),
         html.Div(_at("question", offered), className="data-questions"),
-        responses and _options(responses, choices.options.get(responses.kind, {})),
+        responses and _options(responses, choices),
     )
 
 
-def _options(responses: Responses, changed: dict[str, Any]) -> html.Details:
+def _options(responses: Responses, choices: Choices) -> html.Details:
     """Open if any was changed, so that no choice which the fit will follow is out of sight."""
-    parts = [html.Summary("Options of the analysis"), options_form(responses, changed)]
+    kind = usual_kind(responses)
+    changed = choices.options.get(kind.key, {})
+    parts = [html.Summary("Options of the analysis"), options_form(kind, responses, changed)]
     return html.Details(parts, open=bool(changed))
 
 
@@ -230,7 +232,7 @@ def _answers(offered: list[Control]) -> html.Section:
 
 
 def _notes(shown: Source, offered: list[Control]) -> html.Section:
-    notes = [html.Li(on_page(note)) for note in shown.found.notes]
+    notes = [html.Li(on_page(note)) for note in (*shown.found.notes, *advice(shown.against))]
     nothing = "Nothing was recoded, set aside or treated as missing."
     if not shown.found.responses:
         nothing = "This is listed once the table can be read."

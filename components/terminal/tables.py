@@ -123,7 +123,7 @@ TABLE_OPTIONS = (
 )
 
 _INSPECT_OPTIONS = (
-    _one("--kind", "KIND", "slider or likert", choices=("slider", "likert")),
+    _one("--kind", "KIND", "slider, likert or mixed", choices=("slider", "likert", "mixed")),
     *TABLE_OPTIONS,
 )
 
@@ -135,7 +135,7 @@ def _configure_inspect(parser: ArgumentParser) -> None:
 
 
 def _inspect(arguments: Namespace) -> Output:
-    from components.data.summary import facts, summary_text
+    from components.data.summary import advice, against, facts, summary_text
     from core.tables.interpret import examine
     from core.tables.read import read_table
     from core.tables.reading import Reading
@@ -144,7 +144,8 @@ def _inspect(arguments: Namespace) -> Output:
     found = examine(read_table(read_file(arguments.file), arguments.file.name, reading), reading)
     if found.responses is None:
         raise InputError(found.question or found.problem)
-    return Output(facts(found, found.responses), summary_text(found, found.responses))
+    told = found, found.responses, [*found.responses.notes, *advice(against(found))]
+    return Output(facts(*told), summary_text(*told))
 
 
 def _configure_irw(parser: ArgumentParser) -> None:

@@ -61,7 +61,6 @@ def simulate(
         answers[:, column] = drawn + 1
     answers[generator.random(answers.shape) < missing] = np.nan
     responses = Responses(
-        kind="likert",
         items=tuple(_described(item) for item in items),
         ids=tuple(str(row + 1) for row in range(persons)),
         answers=answers,

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from core.records import Record
 from core.tables.reading import Reading
+from core.tables.responses import AnswerKind, Responses
 from core.work import Work
 
 if TYPE_CHECKING:
@@ -22,6 +23,8 @@ class Kind:
     """The records are `<stem>Request` and `<stem>Result`."""
     data: str | None = None
     """`module:Record` of what it analyses, or None if it needs no table."""
+    accepts: tuple[AnswerKind, ...] = ()
+    """The types of answer, if it analyses `Responses`. With both, it takes them mixed too."""
 
     @property
     def request_type(self) -> type[Record]:
@@ -38,12 +41,16 @@ class Kind:
         module, name = self.data.split(":")
         return getattr(import_module(module), name)
 
+    def takes(self, responses: Responses) -> bool:
+        return all(item.kind in self.accepts for item in responses.items)
+
     def prepare(self, table: "Table", reading: Reading, request: Record) -> Record:
         """What this kind analyses, from a table."""
-        if self.data == _RESPONSES:
+        if self.accepts:
             from core.tables.interpret import interpret
 
-            return interpret(table, reading.replace(kind=self.key))
+            kind = self.accepts[0] if len(self.accepts) == 1 else reading.kind or "mixed"
+            return interpret(table, reading.replace(kind=kind))
         return import_module(f"{self.package}.study").prepare(table, request)
 
     def analyse(self, data: Record | None, request: Record, work: Work) -> Any:
@@ -62,7 +69,7 @@ _RESPONSES = "core.tables.responses:Responses"
 KINDS = {
     kind.key: kind
     for kind in (
-        Kind("slider", "Slider fit", "core.slider", "Slider", _RESPONSES),
+        Kind("slider", "Slider fit", "core.slider", "Slider", _RESPONSES, ("slider",)),
         Kind("simulation", "Simulation", "core.slider.lab", "Lab"),
         Kind(
             "conjoint",
@@ -72,6 +79,6 @@ KINDS = {
             "core.design.conjoint.study:Study",
         ),
         Kind("link_study", "Link study", "core.design.link_study", "LinkStudy"),
-        Kind("likert", "Likert validation", "core.likert", "Likert", _RESPONSES),
+        Kind("likert", "Likert validation", "core.likert", "Likert", _RESPONSES, ("likert",)),
     )
 }

@@ -41,8 +41,6 @@ class Findings:
     dimensions: dict[str, str] = field(default_factory=dict)
     codes: list[str] = field(default_factory=list)
     """The words and numbers that were taken for no answer."""
-    against: list[str] = field(default_factory=list)
-    """Items that may need reversing."""
 
     def having(self, role: Role) -> list[str]:
         return [name for name, found in self.roles.items() if found == role]

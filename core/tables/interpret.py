@@ -9,7 +9,6 @@ import numpy as np
 import pandas as pd
 
 from core.errors import InputError
-from core.measurement.keying import running_against
 from core.tables import limits, long, persons, questionnaires
 from core.tables.columns import Column, codes_among, columns_of
 from core.tables.findings import Findings
@@ -221,19 +220,18 @@ def _responses(table: Table, reading: Reading, blocks: list[Block], found: Findi
         for name in found.having("covariate")
     }
     responses = Responses(
-        kind=kind,
         items=tuple(items),
         ids=ids,
         answers=answers,
         id_column=person or "id",
         covariates=covariates,
+        dimensions_given=reading.dimensions is not None,
     )
     require(reading.reverse, list(found.roles), "column")
     if reverse := select(reading.reverse, names):
         responses = responses.mirrored(reverse)
         notes.append(f"Reversed: {counted(len(reverse), 'item')} ({listed(reverse, 10)}).")
     responses = _varying(responses, notes)
-    found.against = running_against(responses)
     notes += _cautions(responses, found)
     return responses.model_copy(
         update={"notes": tuple(notes), "answers": np.ascontiguousarray(responses.answers)}
@@ -273,11 +271,11 @@ def _wording_notes(columns: list[Column]) -> list[str]:
 def _varying(responses: Responses, notes: list[str]) -> Responses:
     """Without the items that cannot tell persons apart."""
     counts = (~np.isnan(responses.answers)).sum(axis=0)
-    varies = np.fmin.reduce(responses.answers) < np.fmax.reduce(responses.answers)
-    # A few equal answers show no constancy, and a Likert model can use them through its priors.
-    enough = min(5, counts.max()) if responses.kind == "likert" else 1
-    constant = ~varies & (counts >= max(enough, 1))
     names = np.array(responses.names, dtype=object)
+    varies = ~np.isin(names, responses.constant)
+    # A few equal answers show no constancy, and a Likert model can use them through its priors.
+    enough = [np.clip(counts.max(), 1, 5) if item.categories else 1 for item in responses.items]
+    constant = ~varies & (counts >= enough)
     for unfit, why in (
         (constant, "everyone gave the same answer"),
         (counts == 0, "nobody answered"),
@@ -315,10 +313,5 @@ def _cautions(responses: Responses, found: Findings) -> list[str]:
         notes.append(
             "Each person's answers add up to the same total. These models assume free answers, "
             "and do not hold for allocations or ranks."
-        )
-    elif found.against:
-        notes.append(
-            f"Running against the other items: {listed(found.against, 10)}. "
-            "Reverse any that is worded the other way (--reverse)."
         )
     return notes

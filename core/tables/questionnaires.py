@@ -260,7 +260,7 @@ def propose_items(
     found = _rating_blocks(blocks)
     found = _preferring(found, [all(column.count for column in b.columns) for b in found])
     found = _preferring(found, [not sums_to_constant(list(block.columns)) for block in found])
-    if kind:
+    if kind in ("slider", "likert"):
         found = _preferring(found, [b.scale.discrete == (kind == "likert") for b in found])
     if not found:
         return [], []
@@ -287,9 +287,8 @@ def propose_items(
         return found, []
     # Subscales of one instrument may differ in length. Separate instruments show themselves
     # by totals of their own, or by standing in the export of a whole survey.
-    one_instrument = (
-        all(block.scale.discrete for block in found) and not table.survey_export and totals < 2
-    )
+    together = kind == "mixed" or all(block.scale.discrete for block in found)
+    one_instrument = together and not table.survey_export and totals < 2
     return (
         (found, []) if one_instrument else ([largest], sorted(found, key=lambda b: -len(b.columns)))
     )
@@ -298,7 +297,7 @@ def propose_items(
 def rival_scales(blocks: list[Block], kind: Kind | None) -> tuple[list[Block], list[Block]]:
     """As `propose_items`, where every column is an item: only sliders and Likert items part."""
     named = [block for block in _rating_blocks(blocks) if block.named]
-    if len({block.scale.discrete for block in named}) < 2:
+    if kind == "mixed" or len({block.scale.discrete for block in named}) < 2:
         return blocks, []
     if kind:
         return [block for block in blocks if block.scale.discrete == (kind == "likert")], []

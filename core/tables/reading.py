@@ -60,6 +60,7 @@ class Reading(Record):
     exclude: Patterns = ()
     reverse: Patterns = ()
     kind: Kind | None = None
+    """Reads every item as this type of answer. With "mixed", each item has its own."""
     bounds: Bounds | None = None
     item_bounds: dict[str, Bounds] = {}
     """By pattern, for the items whose scale differs from `bounds`."""
@@ -72,6 +73,7 @@ class Reading(Record):
     order: tuple[tuple[str, ...], ...] = ()
     """For each set of text answers, its wordings from the lowest to the highest."""
     dimensions: dict[str, Patterns] | None = None
+    """Empty says that the items form no dimensions, whatever their names suggest."""
     covariates: Patterns | None = None
 
     def for_parsing(self) -> "Reading":

@@ -141,7 +141,7 @@ class Recoder:
         return notes
 
     def _categories(self, column: Column, scale: Scale) -> tuple[float, ...]:
-        if self.kind == "slider":
+        if self.kind == "slider" or (self.kind == "mixed" and not scale.discrete):
             return ()
         values, counts = column.tally
         inside = (values >= scale.low) & (values <= scale.high)

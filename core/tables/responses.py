@@ -1,14 +1,17 @@
 """Validated answers: what every slider and Likert analysis starts from."""
 
 from collections.abc import Collection
-from typing import Literal, Self
+from typing import Any, Literal, Self
 
 import numpy as np
 from numpy.typing import NDArray
+from pydantic import model_validator
 
 from core.records import Array, Record
 
-Kind = Literal["slider", "likert"]
+AnswerKind = Literal["slider", "likert"]
+Kind = Literal[AnswerKind, "mixed"]
+"""Of a table: the type of answer that all its items have, or else mixed."""
 
 
 class Item(Record):
@@ -27,11 +30,14 @@ class Item(Record):
     reversed: bool = False
     """Whether the answers have been mirrored about the bounds."""
 
+    @property
+    def kind(self) -> AnswerKind:
+        return "likert" if self.categories else "slider"
+
 
 class Responses(Record):
     """A table after every recode: a row per person of the input, in the input's order."""
 
-    kind: Kind
     items: tuple[Item, ...]
     ids: tuple[str, ...]
     """They may repeat. Row numbers from 1 where the file has no id."""
@@ -42,6 +48,22 @@ class Responses(Record):
     """Each person's level of each covariate, None where missing."""
     notes: tuple[str, ...] = ()
     """What was recoded, set aside or treated as missing, with counts."""
+    dimensions_given: bool = False
+    """Whether the user set the items' dimensions, or said that there are none. If not, they come
+    from the names, and an analysis may test them against the answers."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _without_kind(cls, fields: Any) -> Any:
+        """Stored tables may hold the kind as a field, but it follows from the items."""
+        if isinstance(fields, dict):
+            return {name: value for name, value in fields.items() if name != "kind"}
+        return fields
+
+    @property
+    def kind(self) -> Kind:
+        kinds = {item.kind for item in self.items}
+        return kinds.pop() if len(kinds) == 1 else "mixed"
 
     @property
     def names(self) -> tuple[str, ...]:
@@ -51,6 +73,13 @@ class Responses(Record):
     def answering(self) -> NDArray[np.intp]:
         """The rows of the persons who gave any answer."""
         return np.flatnonzero(np.isfinite(self.answers).any(axis=1))
+
+    @property
+    def constant(self) -> tuple[str, ...]:
+        """The items that cannot tell persons apart: all their answers are equal, or absent."""
+        lowest = np.fmin.reduce(self.answers, initial=np.inf, dtype=float)
+        highest = np.fmax.reduce(self.answers, initial=-np.inf, dtype=float)
+        return tuple(self.names[index] for index in np.flatnonzero(lowest >= highest))
 
     def without(self, names: Collection[str]) -> Self:
         """The same persons, less the named items."""

@@ -40,6 +40,13 @@ def test_inspect_prints_the_reading(folder, capsys):
     assert "60 persons gave 180 answers to 3 slider items" in capsys.readouterr().out
 
 
+def test_inspect_names_an_item_that_runs_the_other_way(folder, capsys):
+    frame = ratings(persons=200)
+    frame.assign(q4=6 - frame.q4).to_csv("a.csv", index=False)
+    assert "other items: q4." in inspect(capsys)["notes"][-1]
+    assert not any("other items" in note for note in inspect(capsys, "--reverse", "q4")["notes"])
+
+
 def test_inspect_shows_an_open_choice_where_a_fit_refuses(folder, capsys):
     SLIDERS.join(ratings(low=0, high=100, stem="vas") / 10).to_csv("a.csv", index=False)
     assert "--items" in inspect(capsys)["notes"][0]

@@ -30,7 +30,11 @@ def with_answers(responses, where, value):
 @pytest.mark.parametrize(
     ("responses", "specification", "message"),
     [
-        (table().replace(kind="slider"), PLAIN, "slider answers"),
+        (
+            table().replace(items=[item.replace(categories=()) for item in table().items]),
+            PLAIN,
+            "slider answers",
+        ),
         (table("aaab"), CORRELATED, "Dimension b has only one item, q3"),
         (table("aaaa"), CORRELATED, "at least two dimensions"),
         (table("aabb "), CORRELATED, "no dimension: q4"),

@@ -5,7 +5,7 @@ import pytest
 from core.errors import InputError
 from core.tables.reading import Reading
 from tests.records import round_trip
-from tests.tables import assert_holds, bounds, findings, noted, ratings, read, with_id
+from tests.tables import assert_holds, bounds, noted, ratings, read, with_id
 
 LIKERT = ratings()
 SLIDERS = ratings(low=0, high=100)
@@ -77,11 +77,18 @@ def test_reversal_is_once_and_about_the_declared_bounds():
     assert [item.reversed for item in responses.items] == [False, True, True, False, False]
 
 
-def test_an_item_that_runs_the_other_way_is_suggested_and_left_alone():
+def test_an_item_that_runs_the_other_way_is_left_alone():
     frame = LIKERT.assign(q4=6 - LIKERT.q4)
-    assert findings(frame).against == ["q4"]
     assert_holds(read(frame), frame)
-    assert findings(frame, reverse=["q4"]).against == []
+
+
+def test_responses_know_who_set_their_dimensions():
+    frame = LIKERT.join(ratings(stem="calm", seed=1))
+    readings = [read(frame, dimensions=given) for given in (None, {}, {"a": ["*"]})]
+    assert [one.dimensions_given for one in readings] == [False, True, True]
+    assert [{item.dimension for item in one.items} for one in readings] == [
+        *({"q", "calm"}, {""}, {"a"})
+    ]
 
 
 @pytest.mark.parametrize("seed", range(4))
