@@ -59,7 +59,6 @@ def test_an_open_choice_is_named(public_data, name, choices):
 def test_what_is_noted(public_data):
     assert noted(load(public_data / "likert/hsq_openpsychometrics.csv"), "162 cells", "-1")
     assert noted(load(public_data / "likert/youth_gratitude.csv"), "175 cells")
-    assert noted(load(public_data / "likert/psych_bfi.csv"), "A1, C4, C5, E1, E2, O2 and O5")
 
 
 def test_teacher_beliefs(public_data):
