@@ -1,11 +1,15 @@
 """Frozen, validated records, and the file format that stores them without pickle.
 
 A stored record is a zip archive: `record.json` holds the fields, and each array
-in it is replaced by the name of a member of the archive.
+in it is replaced by the name of a member of the archive. `stamp.json` may say what wrote it.
 """
 
 import hashlib
+import json
 import zipfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Annotated, Any, Self, TypeVar
 
@@ -25,6 +29,7 @@ from pydantic import (
 from core.errors import InputError
 
 _FIELDS = "record.json"
+_STAMP = "stamp.json"
 
 
 def _dump_array(array: NDArray[Any], info: SerializationInfo) -> Any:
@@ -37,8 +42,7 @@ def _dump_array(array: NDArray[Any], info: SerializationInfo) -> Any:
 
 def _load_array(value: Any, info: ValidationInfo) -> NDArray[Any]:
     if isinstance(value, str) and info.context is not None:
-        with info.context.open(value) as member:
-            return np.lib.format.read_array(member, allow_pickle=False)
+        return info.context.array(value)
     return np.asarray(value)
 
 
@@ -77,20 +81,48 @@ def _in_words(error: ValidationError) -> str:
     return f"{field.replace('_', ' ').capitalize()}: {first['msg'][0].lower()}{first['msg'][1:]}."
 
 
-def write_record(record: Record, file: IO[bytes]) -> None:
+def write_record(record: Record, file: IO[bytes], stamp: dict[str, Any] | None = None) -> None:
     arrays: dict[str, NDArray[Any]] = {}
     fields = record.model_dump_json(context=arrays)
     with zipfile.ZipFile(file, "w") as archive:
         # A ZipInfo of our own leaves the clock out, so equal records give equal bytes.
         archive.writestr(zipfile.ZipInfo(_FIELDS), fields, zipfile.ZIP_DEFLATED)
+        if stamp:
+            archive.writestr(zipfile.ZipInfo(_STAMP), json.dumps(stamp))
         for name, array in arrays.items():
             with archive.open(zipfile.ZipInfo(name), "w", force_zip64=True) as member:
                 np.lib.format.write_array(member, array, allow_pickle=False)
 
 
-def read_record(record_type: type[R], file: Path | IO[bytes]) -> R:
+@dataclass(frozen=True)
+class Stored:
+    """An open file of a record, whose fields can be changed before they are validated."""
+
+    fields: dict[str, Any]
+    stamp: dict[str, Any]
+    archive: zipfile.ZipFile
+
+    def array(self, field: str | NDArray[Any]) -> NDArray[Any]:
+        """The array that a field names, or that has taken the place of the name."""
+        if not isinstance(field, str):
+            return field
+        with self.archive.open(field) as member:
+            return np.lib.format.read_array(member, allow_pickle=False)
+
+    def record(self, record_type: type[R]) -> R:
+        return record_type.model_validate(self.fields, context=self)
+
+
+@contextmanager
+def opened(file: Path | IO[bytes]) -> Iterator[Stored]:
     with zipfile.ZipFile(file) as archive:
-        return record_type.model_validate_json(archive.read(_FIELDS), context=archive)
+        stamp = json.loads(archive.read(_STAMP)) if _STAMP in archive.namelist() else {}
+        yield Stored(json.loads(archive.read(_FIELDS)), stamp, archive)
+
+
+def read_record(record_type: type[R], file: Path | IO[bytes]) -> R:
+    with opened(file) as stored:
+        return stored.record(record_type)
 
 
 def fingerprint(*values: Any) -> str:

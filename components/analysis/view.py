@@ -15,6 +15,7 @@ from components.reports.exports import REPORT, REQUEST, WORKBOOK, Export
 from core.design.conjoint.request import ConjointRequest
 from core.runs.analyses import Analysis
 from core.runs.store import DamagedFileError
+from core.runs.upgrades import NewerFileError
 from core.runs.workspace import Workspace
 
 
@@ -115,6 +116,8 @@ def body(workspace: Workspace, analysis: Analysis, view: Mapping[str, str]) -> l
         document = document_for(analysis)
     except DamagedFileError as error:
         return [_stopped(analysis, f"{error} Other analyses are not affected.", "error")]
+    except NewerFileError as error:
+        return [notice(str(error), "error")]
     if document is not None:
         parts += [_verdict(analysis, document), _sections(analysis, document, view)]
     return parts

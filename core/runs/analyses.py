@@ -9,6 +9,7 @@ from core.errors import InputError
 from core.runs.headline import Headline
 from core.runs.outcome import Outcome
 from core.runs.store import DamagedFileError, load
+from core.runs.upgrades import NewerFileError
 
 State = Literal["queued", "running", "done", "failed", "cancelled"]
 Access = Literal["owner", "example", "shared"]
@@ -50,6 +51,11 @@ class Analysis:
         except (FileNotFoundError, DamagedFileError):
             if self.state == "done":
                 raise DamagedFileError from None
+            return None
+        except NewerFileError:
+            # A job that a newer release began can be run again, from its start.
+            if self.state == "done":
+                raise
             return None
 
     def attachment(self, name: str) -> Path:

@@ -13,8 +13,9 @@ from core.runs import memory
 from core.runs.cluster_work import ClusterWork
 from core.runs.dispatcher import Call, Dispatcher
 from core.runs.headline import headline_of
-from core.runs.jobs import attach
-from core.runs.outcome import outcome_of, run, versions
+from core.runs.jobs import attach, provenance
+from core.runs.kinds import KINDS
+from core.runs.outcome import outcome_of, run
 from core.runs.requests import Request
 from core.runs.store import (
     DamagedFileError,
@@ -45,7 +46,8 @@ class JobWork(ClusterWork):
 
     def _part(self, call: Call) -> Path:
         name = f"{call.function.__module__}.{call.function.__qualname__}"
-        return self._folder / "parts" / f"{fingerprint(name, call.arguments, versions())}.zip"
+        key = fingerprint(name, call.arguments, provenance(KINDS[self.job["kind"]]))
+        return self._folder / "parts" / f"{key}.zip"
 
     def recall(self, call: Call, keep: type[Record]) -> Record | None:
         with suppress(DamagedFileError):

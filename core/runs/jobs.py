@@ -10,14 +10,21 @@ from pathlib import Path
 
 from core.records import Record, fingerprint
 from core.runs.headline import headline_of
+from core.runs.kinds import Kind
 from core.runs.outcome import Outcome, versions
 from core.runs.requests import Request
 from core.runs.store import Store, folder_size, make_folder, new_id, save, writing
+from core.runs.upgrades import outcome_version
 
 Finished = tuple[Outcome, Mapping[str, bytes]]
 """What was computed outside the server, with its attachments."""
 
 _FRESH = "state = 'queued', message = '', fraction = 0, attempts = 0, created = :now"
+
+
+def provenance(kind: Kind) -> tuple[object, ...]:
+    """What must be the same, beside the inputs, for a finished job or call to be used again."""
+    return outcome_version(kind.key), versions()
 
 
 def attach(folder: Path, name: str, content: bytes) -> None:
@@ -55,7 +62,7 @@ def recording(
     folder = store.jobs / job
     row = {
         "id": job,
-        "fingerprint": fingerprint(request, data, upload, versions()),
+        "fingerprint": fingerprint(request, data, upload, provenance(request.kind)),
         "owner": owner,
         "kind": request.kind.key,
         "request": request.model_dump_json(),

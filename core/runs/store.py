@@ -27,7 +27,8 @@ from filelock import FileLock
 from pydantic import ValidationError
 
 from core.errors import InputError
-from core.records import R, Record, read_record, write_record
+from core.records import R, Record
+from core.runs.upgrades import read_upgraded, write_versioned
 
 FORMAT = 1
 UNFINISHED = ".unfinished"
@@ -112,12 +113,12 @@ def writing(path: Path, mode: int = 0o666) -> Iterator[IO[bytes]]:
 
 def save(path: Path, record: Record) -> None:
     with writing(path) as file:
-        write_record(record, file)
+        write_versioned(record, file)
 
 
 def load(path: Path, record_type: type[R]) -> R:
     try:
-        return read_record(record_type, path)
+        return read_upgraded(record_type, path)
     except (OSError, EOFError, KeyError, zipfile.BadZipFile, zlib.error, ValidationError) as error:
         raise DamagedFileError from error
 
