@@ -10,19 +10,16 @@ from numpy.typing import NDArray
 from core.errors import InputError
 from core.likert.fit_record import Answered, FittedItem
 from core.likert.models import Specification
+from core.measurement.screening import Limits, refuse_beyond, varying
 from core.records import fingerprint
 from core.tables.phrases import listed
 from core.tables.responses import Responses
 
-MAX_ANSWERS = 500_000
-MAX_ITEMS = 200
-MAX_DIMENSIONS = 16
+LIMITS = Limits(least_persons=10, most_items=200, most_answers=500_000, most_dimensions=16)
 MAX_PERSON_TRAITS = 60_000
 """Persons times dimensions."""
 MAX_CATEGORIES = 11
 MAX_LEVELS = 10
-MIN_ITEMS = 2
-MIN_PERSONS = 10
 MIN_LEVEL_PERSONS = 5
 
 MISSING = -1
@@ -98,15 +95,16 @@ def require_likert(responses: Responses) -> None:
 def code(responses: Responses, specification: Specification) -> Coded:
     """Check and recode the responses. It is quick, so it can vet a request before any fit."""
     require_likert(responses)
-    notes: list[str] = []
-    responses = _varying_items(responses, notes)
+    responses, notes = varying(responses, keep_lone_answers=True)
     input_rows, answering = len(responses.answers), responses.answering
     rows = _rows_with_covariates(responses, specification, answering, notes)
     levels, design = _dummies(responses, specification, rows)
     responses = responses.model_copy(update={"answers": responses.answers[rows]})
-    responses = _varying_items(responses, notes)
+    responses, among_these = varying(responses, keep_lone_answers=True)
+    notes += among_these
     dimensions, dimension = _dimensions(responses, specification)
-    _check_size(responses, len(dimensions))
+    LIMITS.check(responses, len(dimensions))
+    refuse_beyond(len(rows) * len(dimensions), MAX_PERSON_TRAITS, "traits (persons × dimensions)")
     scale, used = _scales(responses, notes)
     categories = np.full(responses.answers.T.shape, MISSING, dtype=np.int8)
     for row, answers, number in zip(categories, responses.answers.T, scale, strict=True):
@@ -141,18 +139,6 @@ def _answers_fingerprint(
     responses: Responses, categories: NDArray[np.int8], rows: NDArray[np.int64]
 ) -> str:
     return fingerprint(responses.names, categories.tobytes().hex(), rows.tolist())
-
-
-def _varying_items(responses: Responses, notes: list[str]) -> Responses:
-    """An item that everybody answers alike would drive its discrimination to infinity."""
-    idle = []
-    for name, answers in zip(responses.names, responses.answers.T, strict=True):
-        given = answers[~np.isnan(answers)]
-        if len(given) != 1 and (given == given[:1]).all():
-            idle.append(name)
-    if idle:
-        notes.append(f"Left out for having no answers that differ: {listed(idle)}.")
-    return responses.without(idle)
 
 
 def _rows_with_covariates(
@@ -259,25 +245,6 @@ def _dimensions(
             )
     dimensions = tuple(members)
     return dimensions, [dimensions.index(item.dimension) for item in responses.items]
-
-
-def _check_size(responses: Responses, dimensions: int) -> None:
-    persons, items = responses.answers.shape
-    for count, least, what in (
-        (items, MIN_ITEMS, "items whose answers vary"),
-        (persons, MIN_PERSONS, "persons with answers"),
-    ):
-        if count < least:
-            raise InputError(f"A fit needs at least {least} {what}, and has {count}.")
-    sample = "Fit a random sample of the persons."
-    for count, most, what, advice in (
-        (items, MAX_ITEMS, "items", "Fit one part of the instrument at a time."),
-        (dimensions, MAX_DIMENSIONS, "dimensions", "Join some, or fit a few at a time."),
-        (int(np.isfinite(responses.answers).sum()), MAX_ANSWERS, "answers", sample),
-        (persons * dimensions, MAX_PERSON_TRAITS, "traits (persons × dimensions)", sample),
-    ):
-        if count > most:
-            raise InputError(f"This fit has {count:,} {what}, and the limit is {most:,}. {advice}")
 
 
 def _scales(responses: Responses, notes: list[str]) -> tuple[list[int], list[tuple[float, ...]]]:

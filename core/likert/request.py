@@ -4,12 +4,12 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, FiniteFloat, StringConstraints, field_validator, model_validator
 
-from core.likert.coding import MAX_ITEMS, MIN_PERSONS
+from core.likert.coding import LIMITS
 from core.likert.models import DifForm, ModelKey, Priors, Specification, StructureKey, Targets
 from core.records import Record
 
 DimensionName = Annotated[str, StringConstraints(strip_whitespace=True, max_length=80)]
-Patterns = Annotated[tuple[str, ...], Field(max_length=MAX_ITEMS)]
+Patterns = Annotated[tuple[str, ...], Field(max_length=LIMITS.most_items)]
 
 
 class Merge(Record):
@@ -30,7 +30,7 @@ class Merge(Record):
 class Decisions(Record):
     """The decisions in the order in which they are taken. None leaves one open."""
 
-    moves: Annotated[dict[str, DimensionName], Field(max_length=MAX_ITEMS)] | None = None
+    moves: Annotated[dict[str, DimensionName], Field(max_length=LIMITS.most_items)] | None = None
     """The new dimension of each item, or pattern of items, that leaves the one it was read with."""
     flip: Patterns | None = None
     """The items to reverse."""
@@ -52,8 +52,8 @@ class Decisions(Record):
         for chosen, noun in ((self.structures, "structure"), (self.candidates, "model")):
             if chosen == ():
                 raise ValueError(f"Choose at least one {noun} to go on with.")
-        if self.sample and self.sample < MIN_PERSONS:
-            raise ValueError(f"A sample needs at least {MIN_PERSONS} persons. 0 takes everybody.")
+        if self.sample and self.sample < (least := LIMITS.least_persons):
+            raise ValueError(f"A sample needs at least {least} persons. 0 takes everybody.")
         return self
 
 

@@ -3,34 +3,48 @@
 Discriminations are positive, so a model would take an item that runs the wrong way for a weak one.
 """
 
-import re
-from collections import Counter
 from collections.abc import Mapping
 
 import numpy as np
 
 from core.likert.result import Keying
 from core.likert.workflow.advice import Advice
-from core.measurement.keying import agreements, members_of, running_against
-from core.numerics.correlation import correlations
+from core.measurement.direction import marked_reversed
+from core.measurement.finding import find_structure
+from core.numerics.correlation import Floats, correlations
 from core.tables.phrases import listed
 from core.tables.reading import require
 from core.tables.responses import Responses
 
-_MARKED_REVERSED = re.compile(r"([\d_.\- ]r|[_.\- ](rev|reversed?|recoded))$", re.IGNORECASE)
-
 
 def check_keying(responses: Responses) -> Keying:
+    """Within the dimensions that will be fitted or, where none are named, those of the answers."""
+    named = any(item.dimension for item in responses.items)
+    structure = find_structure(responses.model_copy(update={"dimensions_given": named}))
     matrix = correlations(responses.answers)
+    rows = {name: row for row, name in enumerate(responses.names)}
+    agreement = np.zeros(len(matrix))
+    for names in structure.dimensions.values():
+        rising = [rows[name] for name in names if structure.loadings[name] >= 0]
+        for row in map(rows.__getitem__, names):
+            agreement[row] = _with_sum(matrix, row, [other for other in rising if other != row])
     answered = np.isfinite(responses.answers).sum(axis=0)
     # The upper edge of the Marchenko-Pastur law: what parallel analysis would simulate.
     noise = (1 + np.sqrt(len(matrix) / max(np.median(answered), 1))) ** 2
     return Keying(
         correlations=matrix.astype(np.float32),
-        agreement=agreements(responses, matrix),
-        against=tuple(running_against(responses)),
+        agreement=agreement,
+        against=structure.against,
         components=int((np.linalg.eigvalsh(matrix) > noise).sum()),
     )
+
+
+def _with_sum(matrix: Floats, item: int, others: list[int]) -> float:
+    """The item's correlation with the sum of the others, each standardised."""
+    variance = matrix[np.ix_(others, others)].sum()
+    if variance < 1e-6:
+        return 0.0
+    return float(np.clip(matrix[item, others].sum() / np.sqrt(variance), -1, 1))
 
 
 def advise_flip(responses: Responses, keying: Keying) -> Advice[tuple[str, ...]]:
@@ -41,7 +55,7 @@ def advise_flip(responses: Responses, keying: Keying) -> Advice[tuple[str, ...]]
     """
     if not keying.against:
         return Advice((), "Every item runs with its dimension, or not clearly against it.")
-    marked = {name for name in responses.names if _MARKED_REVERSED.search(name)}
+    marked = {name for name in responses.names if marked_reversed(name)}
     if len(marked - set(keying.against)) <= len(marked) / 2:
         marked = set()
     marked |= {item.name for item in responses.items if item.reversed}
@@ -64,8 +78,10 @@ def advise_flip(responses: Responses, keying: Keying) -> Advice[tuple[str, ...]]
 
 def advise_moves(responses: Responses) -> Advice[dict[str, str]]:
     """An item without a dimension, or alone in one, joins the one that it correlates with most."""
-    sizes = Counter(item.dimension for item in responses.items)
-    homes = {name: rows for name, rows in members_of(responses).items() if name and sizes[name] > 1}
+    members: dict[str, list[int]] = {}
+    for row, item in enumerate(responses.items):
+        members.setdefault(item.dimension, []).append(row)
+    homes = {name: rows for name, rows in members.items() if name and len(rows) > 1}
     strays = [row for row, item in enumerate(responses.items) if item.dimension not in homes]
     if len(homes) < 2:
         return Advice({}, "The table names no subscales. Only the content can say if it has any.")

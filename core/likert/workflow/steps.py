@@ -3,8 +3,7 @@
 from collections.abc import Sequence
 from typing import Any, TypeVar
 
-from core.errors import InputError
-from core.likert.coding import MAX_ITEMS, code, require_likert
+from core.likert.coding import LIMITS, code, require_likert
 from core.likert.comparison import compare
 from core.likert.fit_record import Fit
 from core.likert.models import MODELS, STRUCTURES, ModelKey, Specification, StructureKey
@@ -27,11 +26,7 @@ class Validation:
 
     def __init__(self, responses: Responses, request: LikertRequest, work: Work) -> None:
         require_likert(responses)
-        if len(responses.items) > MAX_ITEMS:
-            raise InputError(
-                f"This table has {len(responses.items):,} items, and the limit is {MAX_ITEMS}. "
-                "Choose the items of one part of the instrument."
-            )
+        LIMITS.check_items(len(responses.items))
         self._responses = responses
         self._request = request
         self._work = work

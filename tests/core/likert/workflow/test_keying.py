@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from core.likert.workflow.keying import advise_flip, advise_moves, check_keying, moved
-from core.measurement.keying import correlations
+from core.numerics.correlation import correlations
 from core.tables.interpret import load
 from tests.likert_runs import instrument
 

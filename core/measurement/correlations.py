@@ -1,0 +1,80 @@
+"""The items' correlations, with how far each can be trusted and what noise would give."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from core.numerics.correlation import Floats, correlations, pair_counts
+
+Members = NDArray[np.intp]
+"""Some items, by their places in a matrix."""
+
+FEW_PERSONS = 10
+"""Too few to give a pair its own means and SDs, or to link two booklets."""
+_ENOUGH_PERSONS = 30
+
+
+@dataclass(frozen=True)
+class Correlations:
+    """Each array is (items, items). A pair that nobody answered together has 0."""
+
+    matrix: Floats
+    """The estimate. It need not be positive definite."""
+    observed: Floats
+    """Pearson's of the answers or their scores, with no allowance for coarse categories."""
+    pairs: Floats
+    """How many persons answered both."""
+    errors: Floats
+    """The standard error of the estimate if the two are unrelated."""
+
+    @classmethod
+    def pearson(cls, answers: Floats) -> Self:
+        matrix, pairs = correlations(answers, FEW_PERSONS), pair_counts(answers)
+        return cls(matrix, matrix, pairs, null_errors(pairs))
+
+    def __len__(self) -> int:
+        return len(self.matrix)
+
+    def of(self, members: Members) -> Self:
+        block = np.ix_(members, members)
+        return type(self)(
+            self.matrix[block], self.observed[block], self.pairs[block], self.errors[block]
+        )
+
+    @cached_property
+    def weights(self) -> Floats:
+        """1 for a pair that enough persons answered, falling to 0, and 0 on the diagonal."""
+        enough = np.clip(np.median(self.pairs.diagonal()), 1, _ENOUGH_PERSONS)
+        weights = np.minimum(self.pairs / enough, 1)
+        np.fill_diagonal(weights, 0)
+        return weights
+
+    def noise(self, errors: Floats, seed: int) -> tuple[Floats, Floats]:
+        """The mean and SD of each eigenvalue, largest first, of unrelated items' weighted matrix.
+
+        Permuting the table would cost a pass over the answers each time. This draws the
+        correlations of normal noise instead and gives each pair its own standard error.
+        """
+        items, random = len(self), np.random.default_rng(seed)
+        freedom = max(int(np.median(self.pairs.diagonal())) - 1, 2)
+        rank = min(items, freedom)
+        # Large matrices need few draws, as their eigenvalues hardly vary.
+        draws = int(np.clip(2000 // items, 10, 200))
+        # Bartlett's decomposition of a Wishart matrix.
+        roots = np.tril(random.standard_normal((draws, items, rank)), -1)
+        steps = np.arange(rank)
+        roots[:, steps, steps] = np.sqrt(random.chisquare(freedom - steps, (draws, rank)))
+        roots /= np.linalg.norm(roots, axis=2, keepdims=True)
+        # Sorted, so that the order of the items does not choose which pair gets which draw.
+        scale = self.weights * errors * np.sqrt(freedom)
+        order = np.square(scale).sum(axis=1).round(9).argsort(kind="stable")
+        values = 1 + np.linalg.eigvalsh(roots @ roots.mT * scale[np.ix_(order, order)])[:, ::-1]
+        return values.mean(axis=0), values.std(axis=0, ddof=1)
+
+
+def null_errors(pairs: Floats) -> Floats:
+    """The standard error of Pearson's correlation between unrelated items."""
+    return 1 / np.sqrt(np.maximum(pairs - 1, 1))

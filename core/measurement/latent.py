@@ -1,0 +1,74 @@
+"""Correlations of what lies behind the answers: polychoric, polyserial and Pearson's."""
+
+import numpy as np
+from scipy.special import ndtri
+
+from core.measurement.correlations import FEW_PERSONS, Correlations
+from core.numerics.correlation import Floats
+from core.numerics.polychoric import LARGEST, cross_products, polychoric
+from core.tables.responses import Responses
+
+MOST_CATEGORIES = 11
+"""An item with more in use is scored like a slider, from which it then hardly differs."""
+
+
+def latent_correlations(responses: Responses, *, normal_scores: bool = True) -> Correlations:
+    """Polychoric for two Likert items, Pearson's for two sliders, and polyserial for one of each.
+
+    With `normal_scores`, a slider's answers count by their ranks, so that items that are skewed
+    or piled alike do not seem to share a trait. Without, they count as they are, as in lavaan.
+    """
+    scores = np.array(responses.answers, dtype=float, order="F")
+    categories = np.full(scores.shape, -1, dtype=np.int8, order="F")
+    cuts: dict[int, Floats] = {}
+    # How closely each item's score follows the normal variable behind it.
+    fidelity = np.ones(len(responses.items))
+    for place, (item, column) in enumerate(zip(responses.items, scores.T, strict=True)):
+        if item.kind == "slider" and not normal_scores:
+            continue
+        given = np.isfinite(column)
+        _, codes, counts = np.unique(column[given], return_inverse=True, return_counts=True)
+        if len(counts) < 2:
+            continue
+        shares = counts / counts.sum()
+        thresholds = ndtri(shares.cumsum()[:-1])
+        density = np.exp(-(thresholds**2) / 2) / np.sqrt(2 * np.pi)
+        means = -np.diff(density, prepend=0, append=0) / shares
+        column[given] = means[codes]
+        if item.kind == "likert" and len(counts) <= MOST_CATEGORIES:
+            cuts[place], categories[given, place] = thresholds, codes
+            fidelity[place] = np.sqrt(shares @ means**2)
+
+    plain, attenuation = Correlations.pearson(scores), np.outer(fidelity, fidelity)
+    matrix = (plain.matrix / attenuation).clip(-LARGEST, LARGEST)
+    matrix = np.where(attenuation == 1, plain.matrix, matrix)
+    if len(cuts) > 1:
+        block = np.ix_(list(cuts), list(cuts))
+        matrix[block] = _polychorics(
+            categories[:, list(cuts)], list(cuts.values()), matrix[block], plain.pairs[block]
+        )
+    np.fill_diagonal(matrix, 1)
+    return Correlations(matrix, plain.matrix, plain.pairs, plain.errors / attenuation)
+
+
+def _polychorics(
+    categories: np.ndarray, cuts: list[Floats], start: Floats, pairs: Floats
+) -> Floats:
+    """Two steps, as in lavaan: thresholds from all of an item's answers, then each pair's fit."""
+    sizes = np.array([len(own) + 1 for own in cuts])
+    thresholds = np.full((len(cuts), sizes.max() - 1), np.inf)
+    for row, own in zip(thresholds, cuts, strict=True):
+        row[: len(own)] = own
+    first, second = np.nonzero(np.triu(pairs >= FEW_PERSONS, 1))
+    tables = cross_products(categories, sizes.max())[first, :, second, :]
+    # One empty cell of four would put the correlation at 1. Half a person moves into it, and the
+    # margins stay. Two on a diagonal are a copied item, whose correlation is 1.
+    corner = tables[:, :2, :2]
+    lone = (sizes[first] == 2) & (sizes[second] == 2) & ((corner == 0).sum(axis=(1, 2)) == 1)
+    on_diagonal = corner[lone, 0, 0] * corner[lone, 1, 1] == 0
+    corner[lone] += np.where(on_diagonal, 0.5, -0.5)[:, None, None] * np.array([[1, -1], [-1, 1]])
+    matrix = start.copy()
+    matrix[first, second] = matrix[second, first] = polychoric(
+        tables, thresholds[first], thresholds[second], start[first, second]
+    )
+    return matrix
