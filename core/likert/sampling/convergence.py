@@ -47,12 +47,22 @@ def _convergence(draws: Floats) -> Floats:
 
 
 def _normal_scores(draws: Floats) -> tuple[Floats, Floats]:
-    """The normal quantile of each draw's rank, and each parameter's sorted draws."""
+    """The normal quantile of each draw's rank, and each parameter's sorted draws.
+
+    Equal draws share their mean rank, because the order of their sorting depends on the processor.
+    """
     flat = draws.reshape(len(draws), -1)
     order, count = flat.argsort(axis=1), flat.shape[1]
+    ordered = np.take_along_axis(flat, order, axis=1)
+    starts = np.ones(flat.shape, bool)
+    starts[:, 1:] = ordered[:, 1:] != ordered[:, :-1]
+    first = np.flatnonzero(starts)
+    lengths = np.diff(first, append=flat.size)
+    by_half_rank = ndtri((np.arange(2 * count - 1) / 2 + 5 / 8) / (count + 1 / 4))
+    quantiles = np.repeat(by_half_rank[2 * (first % count) + lengths - 1], lengths)
     scores: NDArray[Any] = np.empty(flat.shape, np.float32)
-    np.put_along_axis(scores, order, ndtri((np.arange(count) + 5 / 8) / (count + 1 / 4)), axis=1)
-    return scores.reshape(draws.shape), np.take_along_axis(flat, order, axis=1)
+    np.put_along_axis(scores, order, quantiles.reshape(flat.shape), axis=1)
+    return scores.reshape(draws.shape), ordered
 
 
 def _rhat(draws: Floats) -> Floats:

@@ -4,12 +4,14 @@ from arviz_stats.base import array_stats
 from scipy.signal import lfilter
 
 from core.likert.sampling.convergence import convergence
+from tests.seeds import seeded
 
 
 @pytest.mark.parametrize("autocorrelation", [-0.6, 0, 0.5, 0.9])
-def test_it_agrees_with_arviz(autocorrelation):
-    noise = np.random.default_rng(0).standard_t(4, size=(12, 4, 1002))
-    draws = lfilter([1], [1, -autocorrelation], noise)
+@pytest.mark.parametrize("decimals", [1, 15], ids=["ties", "distinct"])
+def test_it_agrees_with_arviz(autocorrelation, decimals):
+    noise = np.random.default_rng(seeded()).standard_t(4, size=(12, 4, 1002))
+    draws = lfilter([1], [1, -autocorrelation], noise).round(decimals)
     found = convergence(draws)
     np.testing.assert_allclose(found.rhat, array_stats.rhat(draws), rtol=1e-5)
     np.testing.assert_allclose(found.ess_bulk, array_stats.ess(draws), rtol=1e-3)
@@ -18,7 +20,7 @@ def test_it_agrees_with_arviz(autocorrelation):
 
 
 def test_a_chain_that_is_elsewhere_wider_or_stuck_is_noticed():
-    draws = np.random.default_rng(0).normal(size=(3, 4, 500))
+    draws = np.random.default_rng(seeded()).normal(size=(3, 4, 500))
     draws[0, 0] += 1
     draws[1, 0] *= 3
     draws[2, 0] = 0.1
