@@ -19,9 +19,9 @@ lint: .venv/installed-test
 wheel-check: .venv/installed-test
 	$(BIN)/python -m tests.check_wheel
 
-# Computes again those finished examples whose code or request has changed.
+# Computes again those finished examples whose revision, request or table has changed.
 examples: .venv/installed
-	$(BIN)/python -m core.runs.build_examples
+	$(BIN)/python -m core.runs.build_examples $(ARGS)
 
 benchmarks: .venv/installed-test
 	$(BIN)/python -m benchmarks $(ARGS)

@@ -15,6 +15,7 @@ from core.tables.read import read_table
 from core.tables.reading import Reading
 from core.work import Work
 from tests.records import round_trip
+from tests.seeds import seeded
 
 QUICK = Targets(rhat=1.05, ess=100)
 
@@ -54,7 +55,8 @@ def with_covariates(responses, **levels):
 
 
 def quick(responses, work=None, **fields):
-    return analyse(responses, LikertRequest.checked(**{"targets": QUICK, **fields}), work)
+    request = LikertRequest.checked(**{"targets": QUICK, "seed": seeded(), **fields})
+    return analyse(responses, request, work)
 
 
 @cache
@@ -67,7 +69,7 @@ def example_responses():
 def example_run():
     """The whole workflow on the example, at the usual targets, and the work that did it."""
     work = KeepingWork()
-    result = analyse(example_responses(), LikertRequest(workflow=True), work)
+    result = analyse(example_responses(), LikertRequest(workflow=True, seed=seeded()), work)
     return result, tuple(work.published), work
 
 

@@ -10,6 +10,8 @@ DIF_ITEM = "calm_2"
 
 _PERSONS = 240
 _SEED = 5
+_SHIFT = 1.3
+"""In trait SDs. The model shrinks a lone shift, and the interval of one of 0.8 ends near zero."""
 _THRESHOLDS = np.array([-3.0, -0.9, 0.1, 1.2])
 # Name: (discrimination, location).
 _ITEMS = {
@@ -36,7 +38,7 @@ def example_table() -> pd.DataFrame:
             dimension=name.partition("_")[0],
             discrimination=discrimination,
             thresholds=tuple(_THRESHOLDS + location),
-            shift=0.8 if name == DIF_ITEM else 0.0,
+            shift=_SHIFT if name == DIF_ITEM else 0.0,
         )
         for name, (discrimination, location) in _ITEMS.items()
     ]

@@ -114,7 +114,7 @@ EXAMPLES = {
 
 
 def read_index() -> dict[str, dict[str, Any]]:
-    """Each finished example's headline, and a hash of what it was computed from."""
+    """Each finished example's headline, and the revision and table that it was computed from."""
     return json.loads((FOLDER / "index.json").read_text(encoding="utf-8"))
 
 

@@ -24,7 +24,7 @@ _FRESH = "state = 'queued', message = '', fraction = 0, attempts = 0, created = 
 
 def provenance(kind: Kind) -> tuple[object, ...]:
     """What must be the same, beside the inputs, for a finished job or call to be used again."""
-    return outcome_version(kind.key), versions()
+    return kind.revision, outcome_version(kind.key), versions()
 
 
 def attach(folder: Path, name: str, content: bytes) -> None:

@@ -25,6 +25,8 @@ class Kind:
     """`module:Record` of what it analyses, or None if it needs no table."""
     accepts: tuple[AnswerKind, ...] = ()
     """The types of answer, if it analyses `Responses`. With both, it takes them mixed too."""
+    revision: int = 1
+    """Raise it when the same request would give another result: numbers or words."""
 
     @property
     def request_type(self) -> type[Record]:
@@ -69,16 +71,25 @@ _RESPONSES = "core.tables.responses:Responses"
 KINDS = {
     kind.key: kind
     for kind in (
-        Kind("slider", "Slider fit", "core.slider", "Slider", _RESPONSES, ("slider",)),
-        Kind("simulation", "Simulation", "core.slider.lab", "Lab"),
+        Kind("slider", "Slider fit", "core.slider", "Slider", _RESPONSES, ("slider",), revision=1),
+        Kind("simulation", "Simulation", "core.slider.lab", "Lab", revision=1),
         Kind(
             "conjoint",
             "Dual-response fit",
             "core.design.conjoint",
             "Conjoint",
             "core.design.conjoint.study:Study",
+            revision=1,
         ),
-        Kind("link_study", "Link study", "core.design.link_study", "LinkStudy"),
-        Kind("likert", "Likert validation", "core.likert", "Likert", _RESPONSES, ("likert",)),
+        Kind("link_study", "Link study", "core.design.link_study", "LinkStudy", revision=1),
+        Kind(
+            "likert",
+            "Likert validation",
+            "core.likert",
+            "Likert",
+            _RESPONSES,
+            ("likert",),
+            revision=1,
+        ),
     )
 }

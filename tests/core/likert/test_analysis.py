@@ -16,13 +16,14 @@ from core.records import fingerprint
 from core.tables.interpret import load
 from tests.likert_runs import KeepingWork, example_responses, example_run, instrument, quick
 from tests.records import round_trip
+from tests.seeds import seeded
 
 
 def refitted(**changes):
     """The result of changing the example's request, and the models that had to be fitted anew."""
     work = KeepingWork()
     work.kept = dict(example_run()[2].kept)
-    request = LikertRequest.checked(workflow=True, **changes)
+    request = example_run()[0].request.replace(**changes)
     return analyse(example_responses(), request, work), work.computed
 
 
@@ -33,6 +34,9 @@ def test_the_workflow_finds_the_three_flaws_of_the_example():
     (contrast,) = result.dif.dif
     shifted = [i.name for i, flag in zip(result.dif.items, contrast.flagged, strict=True) if flag]
     assert shifted == [example.DIF_ITEM]
+    # No interval ends so near zero that other draws would move it across.
+    ends = np.abs([contrast.shifts.low, contrast.shifts.high]).min(axis=0)
+    assert (ends > 0.5 * contrast.shifts.sd).all()
     assert (result.taken.model, result.taken.structure) == ("grm-shared", "correlated")
     assert result.taken == result.recommended and result.taken.flip == ()
 
@@ -157,7 +161,7 @@ def test_senseless_requests_are_refused(fields):
 def test_the_teacher_beliefs_lead_to_the_published_decisions(public_data):
     responses = load(public_data / "likert/teacher_beliefs.csv")
     request = LikertRequest(workflow=True, candidates=["grm-shared"], dif=[], structure="bifactor")
-    result = analyse(responses, request)
+    result = analyse(responses, request.replace(seed=seeded()))
     assert [merge.codes for merge in result.taken.merge] == [(1, 2)]
     assert result.taken.flip == ()
     assert result.taken.structures == ("correlated", "bifactor")

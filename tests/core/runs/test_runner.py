@@ -1,12 +1,14 @@
 """The runner and its dispatcher, on a real cluster of three workers."""
 
 import threading
+from dataclasses import replace
 
 import psutil
 import pytest
 
 from core.runs.cluster import connected
 from core.runs.dispatcher import Dispatcher
+from core.runs.kinds import KINDS
 from core.runs.runner import Runner
 from core.runs.settings import Settings
 from tests.serving import wait_for
@@ -113,6 +115,16 @@ def test_a_changed_request_repeats_only_the_calls_that_changed(visitor, toy, not
     ann.revise(key, calls=("first", "second"))
     assert ended(ann, key).outcome().result.names == ("first", "second")
     assert len(noted("started-*")) == 3
+
+
+def test_a_new_revision_reuses_neither_the_job_nor_its_calls(visitor, toy, noted, monkeypatch):
+    ann = visitor("a")
+    key = ann.submit(toy("first", long=True))
+    earlier = ended(ann, key).folder
+    assert ann.analysis(ann.revise(key)).folder == earlier
+    monkeypatch.setitem(KINDS, "toy", replace(KINDS["toy"], revision=2))
+    assert ended(ann, ann.revise(key)).folder != earlier
+    assert len(noted("started-first")) == 2
 
 
 def test_a_job_whose_worker_is_killed_finishes(visitor, toy, tmp_path, noted):
