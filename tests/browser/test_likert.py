@@ -7,6 +7,7 @@ from playwright.sync_api import expect
 
 from tests.browser.accessibility import serious_violations
 from tests.likert_runs import instrument
+from tests.seeds import seeded
 
 
 @pytest.fixture
@@ -14,7 +15,9 @@ def uploaded(page):
     """Two traits of four items, a sparse lowest category, and an item that was not reversed."""
     responses = instrument(("calm_", "drive_"), thresholds=(-3, -0.7, 0.7))
     frame = pd.DataFrame(responses.mirrored(["calm_2"]).answers, columns=responses.names)
-    content = frame.astype(int).assign(group=responses.covariates["group"]).to_csv(index_label="id")
+    frame = frame.astype(int).assign(group=responses.covariates["group"])
+    # The page asks for no seed, but another order of the rows gives other draws.
+    content = frame.sample(frac=1, random_state=seeded()).to_csv(index_label="id")
     page.goto("/data")
     page.locator("input[type=file]").set_input_files(
         {"name": "mine.csv", "mimeType": "text/csv", "buffer": content.encode()}
@@ -26,6 +29,10 @@ def uploaded(page):
 def finished(page, phrase):
     expect(page.locator("#analysis-verdict")).to_contain_text(phrase, timeout=600_000)
     expect(page.get_by_role("link", name="Report")).to_be_visible(timeout=600_000)
+
+
+def warns(page, phrase):
+    expect(page.get_by_role("alert").filter(has_text=phrase).first).to_be_visible()
 
 
 def open_tab(page, name):
@@ -45,7 +52,7 @@ def test_the_workflow_runs_in_one_click_and_a_decision_can_be_changed_and_undone
     page = uploaded
     page.locator("#data-fit").click()
     finished(page, "after reversing 1 item and merging categories 1+2")
-    expect(page.get_by_role("alert").first).to_contain_text("calm_2 runs against the rest")
+    warns(page, "calm_2 runs against the rest")
     page.get_by_role("button", name="Next: Items").click()
     expect(page.locator("#likert-flip")).to_contain_text("calm_2")
     # Half a table would count as a fault.
@@ -79,7 +86,8 @@ def test_one_chosen_model_and_a_new_dimension(uploaded):
     pick(page, page.get_by_placeholder("Left to Scalewright").first, "Rating scale (rsm)")
     page.locator("#data-fit").click()
     finished(page, "The model is rating scale with correlated traits.")
-    expect(page.get_by_role("alert").first).to_contain_text("left as scored")
+    # The unreversed item cancels its trait, so a warning about the chains may rightly come first.
+    warns(page, "left as scored")
 
     open_tab(page, "Items")
     page.get_by_role("button", name="Follow the recommendation").click()

@@ -9,11 +9,13 @@ from components.terminal.commands import command_for, command_line
 from components.terminal.running import request_from
 from core.likert.request import LikertRequest
 from core.runs.requests import Request
+from tests.seeds import seeded
 from tests.serving import COMMAND
 
 
 def run(*words):
-    return subprocess.run([*COMMAND, "likert", *map(str, words)], capture_output=True, text=True)
+    words = map(str, [*words, "--seed", seeded()])
+    return subprocess.run([*COMMAND, "likert", *words], capture_output=True, text=True)
 
 
 def test_the_final_model_of_the_tutorial_as_json(public_data):

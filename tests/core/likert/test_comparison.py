@@ -3,17 +3,18 @@ import pytest
 from scipy import stats
 
 from core.likert.comparison import stacking_weights
+from tests.seeds import seeded
 
 
 def test_stacking_finds_the_mixture_that_made_the_data():
-    generator = np.random.default_rng(0)
+    generator = np.random.default_rng(seeded(0))
     values = generator.normal(generator.choice([-2, 2], 20_000, p=[0.7, 0.3]))
     weights = stacking_weights(stats.norm.logpdf(values, [[-2], [2], [9]]))
     assert weights == pytest.approx([0.7, 0.3, 0], abs=4 * (0.21 / len(values)) ** 0.5)
 
 
 def test_stacking_meets_the_optimality_conditions_for_close_rivals():
-    pointwise = np.random.default_rng(0).normal(-1, 0.1, (6, 3000))
+    pointwise = np.random.default_rng(seeded(0)).normal(-1, 0.1, (6, 3000))
     weights = stacking_weights(pointwise)
     gain = (np.exp(pointwise) / (weights @ np.exp(pointwise))).mean(axis=1)
     assert gain.max() < 1 + 1e-6

@@ -22,20 +22,22 @@ from core.records import fingerprint
 from core.tables.interpret import load
 from core.work import listening
 from tests.records import round_trip
+from tests.seeds import seeded
 
+SEED = seeded()
 QUICK = Targets(rhat=1.5, ess=20, max_draws=50)
 MODEST = Targets(rhat=1.05, ess=100)
 RASCH = Specification(model="rsm")
 
 
-def small(persons=40, seed=0):
+def small(persons=40):
     items = [TrueItem(name=f"q{j}", thresholds=(j / 4 - 1.5, j / 4)) for j in range(5)]
-    return simulate(items, persons, seed)[0]
+    return simulate(items, persons, seeded(0))[0]
 
 
 @pytest.mark.parametrize("reference", published.FITS, ids=lambda own: own.name)
 def test_the_published_fits_are_reproduced(public_data, reference):
-    fitted = fit(published.tables(public_data)[reference.data], reference.specification, seed=1)
+    fitted = fit(published.tables(public_data)[reference.data], reference.specification, SEED)
     assert [gap for gap in published.gaps(reference, fitted) if not gap.size <= gap.allowed] == []
 
 
@@ -73,7 +75,7 @@ BRMS_NAMES = {
 )
 def test_it_agrees_with_brms_within_monte_carlo_error(simulated_data, key, specification):
     brms = json.loads((simulated_data / "likert_simulated.reference.json").read_text())[key]
-    fitted = fit(load(simulated_data / "likert_simulated.csv"), specification, seed=1)
+    fitted = fit(load(simulated_data / "likert_simulated.csv"), specification, SEED)
     assert fitted.warnings == ()
     ours = {own.name: (own.mean, own.sd, own.ess_bulk) for own in fitted.parameters}
     if "discrimination" in (posterior := fitted.draws.posterior):
@@ -99,7 +101,7 @@ def test_it_agrees_with_brms_within_monte_carlo_error(simulated_data, key, speci
 @pytest.fixture(scope="module")
 def recovered():
     """A fit of known items, with a DIF item, an empty row and a binary item among longer ones."""
-    generator = np.random.default_rng(0)
+    generator = np.random.default_rng(seeded(0))
     items = [
         TrueItem(
             name=f"q{j}",
@@ -110,10 +112,10 @@ def recovered():
         )
         for j in range(12)
     ]
-    responses, traits = simulate(items, 400, seed=1, missing=0.03)
+    responses, traits = simulate(items, 400, seed=seeded(1), missing=0.03)
     responses.answers[7] = np.nan
     specification = Specification(structure="correlated", dif=("group",), references={"group": "A"})
-    return items, responses, traits, fit(responses, specification, seed=1, targets=MODEST)
+    return items, responses, traits, fit(responses, specification, SEED, targets=MODEST)
 
 
 def test_true_items_are_recovered_on_the_standardised_scale(recovered):
@@ -146,7 +148,7 @@ def test_person_scores_keep_the_input_order_and_cover_the_truth(recovered):
 def test_sum_score_reliability_is_the_correlation_of_two_sittings(recovered):
     items, _, _, fitted = recovered
     twice = [item.replace(name=item.name + copy, shift=0) for copy in "xy" for item in items]
-    sums = simulate(twice, 50_000, seed=2)[0].answers.reshape(-1, 2, len(items)).sum(axis=2)
+    sums = simulate(twice, 50_000, seed=seeded(2))[0].answers.reshape(-1, 2, len(items)).sum(axis=2)
     found = fitted.reliability.sum_score
     assert abs(found.mean - np.corrcoef(sums.T)[0, 1]) < 4 * found.sd < 0.08
 
@@ -181,10 +183,12 @@ def test_a_fit_survives_storage_and_arviz_opens_its_draws(recovered, tmp_path):
 def test_few_items_are_flagged_when_there_is_no_dif():
     items = [TrueItem(name=f"q{j}", thresholds=(j / 10 - 1.5, j / 10)) for j in range(15)]
     flags = [
-        fit(responses, Specification(model="grm-shared", dif=("group",)), 1, targets=MODEST)
+        fit(responses, Specification(model="grm-shared", dif=("group",)), SEED, targets=MODEST)
         .dif[0]
         .flagged
-        for responses, _ in (simulate(items, 150, seed, group_difference=0.6) for seed in range(4))
+        for responses, _ in (
+            simulate(items, 150, seeded(seed), group_difference=0.6) for seed in range(4)
+        )
     ]
     assert np.mean(flags) <= 0.05
 
@@ -194,9 +198,9 @@ def test_twenty_persons_with_sparse_and_constant_items_give_a_sound_fit(model):
     items = [
         TrueItem(name=f"q{j}", thresholds=(-3, -1, 0, 1), dimension="ab"[j % 2]) for j in range(6)
     ]
-    responses, _ = simulate(items, 20, seed=0)
+    responses, _ = simulate(items, 20, seed=seeded(0))
     responses.answers[:, 0] = 4
-    fitted = fit(responses, Specification(model=model, structure="bifactor"), 1, targets=MODEST)
+    fitted = fit(responses, Specification(model=model, structure="bifactor"), SEED, targets=MODEST)
     assert fitted.diagnostics.converged
     assert "q0" in fitted.notes[0]
     assert np.isfinite([fitted.loo.elpd, *fitted.item_fit.outfit.mean]).all()
@@ -205,7 +209,7 @@ def test_twenty_persons_with_sparse_and_constant_items_give_a_sound_fit(model):
 def test_three_scales_in_one_table_give_a_sound_fit(public_data):
     responses = load(public_data / "likert/youth_gratitude.csv", blank_outside=True)
     responses = responses.replace(answers=responses.answers[::10], ids=responses.ids[::10])
-    fitted = fit(responses, Specification(model="grsm"), seed=1, targets=MODEST)
+    fitted = fit(responses, Specification(model="grsm"), SEED, targets=MODEST)
     assert fitted.diagnostics.converged
     assert {len(item.categories) for item in fitted.items} == {5, 7, 9}
 
@@ -217,7 +221,7 @@ def test_the_callers_blas_threads_cannot_change_the_draws():
 
     seen = set()
     with threadpool_limits(2, "blas"), listening(listener), pytest.raises(CancelledError):
-        fit(small(), Specification(), 1)
+        fit(small(), Specification(), SEED)
     assert seen == {1}
 
 
@@ -233,10 +237,10 @@ def test_a_seed_gives_the_same_draws_on_any_cores_and_in_any_process():
 
 
 def test_sampling_goes_on_to_the_targets_or_says_that_it_missed_them():
-    met = fit(small(), RASCH, 1, targets=Targets(rhat=1.005, ess=40))
+    met = fit(small(), RASCH, SEED, targets=Targets(rhat=1.005, ess=40))
     assert met.diagnostics.draws > 50
     assert met.diagnostics.converged
-    missed = fit(small(), RASCH, 1, targets=Targets(ess=5000, max_draws=100))
+    missed = fit(small(), RASCH, SEED, targets=Targets(ess=5000, max_draws=100))
     assert missed.diagnostics.draws == 100
     assert any("effective sample size" in warning for warning in missed.warnings)
     ranked = compare([missed, met]).rows
@@ -245,23 +249,25 @@ def test_sampling_goes_on_to_the_targets_or_says_that_it_missed_them():
 
 def test_divergences_are_retried_with_smaller_steps_and_reported_if_they_stay(monkeypatch):
     monkeypatch.setattr(chain, "ACCEPTANCE_RATES", (0.02,))
-    assert "diverged" in " ".join(fit(small(), Specification(), 1, targets=QUICK).warnings)
+    assert "diverged" in " ".join(fit(small(), Specification(), SEED, targets=QUICK).warnings)
     monkeypatch.setattr(chain, "ACCEPTANCE_RATES", (0.02, 0.95))
-    assert fit(small(), Specification(), 1, targets=QUICK).diagnostics.divergences == 0
+    assert fit(small(), Specification(), SEED, targets=QUICK).diagnostics.divergences == 0
 
 
 def test_exact_refits_agree_with_importance_sampling(monkeypatch):
-    estimated = fit(small(), RASCH, 1)
+    estimated = fit(small(), RASCH, SEED)
     monkeypatch.setattr(fitting, "HIGH_PARETO_K", estimated.loo.max_pareto_k - 1e-9)
-    refitted = fit(small(), RASCH, 1)
+    refitted = fit(small(), RASCH, SEED)
     assert (refitted.loo.refits, refitted.loo.high_k) == (1, 0)
     assert 0 < abs(refitted.loo.elpd - estimated.loo.elpd) < 0.05
     monkeypatch.setattr(fitting, "HIGH_PARETO_K", -5)
-    assert "LOO is unreliable for 200 answers" in fit(small(), RASCH, 1, targets=QUICK).warnings[-1]
+    assert (
+        "LOO is unreliable for 200 answers" in fit(small(), RASCH, SEED, targets=QUICK).warnings[-1]
+    )
 
 
 def test_a_tight_prior_changes_the_posterior():
-    tight = fit(small(), RASCH.replace(priors=Priors(item_sd=0.05)), 1, targets=QUICK)
+    tight = fit(small(), RASCH.replace(priors=Priors(item_sd=0.05)), SEED, targets=QUICK)
     assert tight.parameter("sd_item").high < 0.2
 
 
@@ -274,7 +280,7 @@ def test_cancelling_stops_every_thread():
             raise CancelledError
 
     with listening(listener), pytest.raises(CancelledError):
-        fit(small(300), Specification(), 1, cores=2, targets=Targets(ess=10_000))
+        fit(small(300), Specification(), SEED, cores=2, targets=Targets(ess=10_000))
     assert heard == sorted(heard)
     assert threading.active_count() == before
     used = time.process_time()
@@ -285,7 +291,7 @@ def test_cancelling_stops_every_thread():
 def test_fits_of_different_answers_are_not_ranked():
     responses = small()
     items = [item.replace(categories=(2, 3)) for item in responses.items]
-    whole = fit(responses, RASCH, 1, targets=QUICK)
+    whole = fit(responses, RASCH, SEED, targets=QUICK)
     for other, reason in (
         (responses.without(["q1"]), "only one has q1"),
         (
@@ -296,12 +302,12 @@ def test_fits_of_different_answers_are_not_ranked():
         (responses.mirrored(["q1"]), "coded or ordered differently"),
     ):
         with pytest.raises(InputError, match=reason):
-            compare([whole, fit(other, RASCH, 1, targets=QUICK)])
+            compare([whole, fit(other, RASCH, SEED, targets=QUICK)])
 
 
 def test_a_comparison_puts_the_true_structure_first(recovered):
     _, responses, _, correlated = recovered
-    single = fit(responses, RASCH, 1, targets=MODEST)
+    single = fit(responses, RASCH, SEED, targets=MODEST)
     best, worst = compare([single, correlated]).rows
     assert (best.index, best.difference, best.tied, worst.tied) == (1, 0, True, False)
     assert worst.difference == pytest.approx(single.loo.elpd - correlated.loo.elpd, abs=0.01)

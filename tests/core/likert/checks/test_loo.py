@@ -7,6 +7,7 @@ from core.likert.checks.loo import refitted_elpd
 from core.likert.coding import MISSING, code
 from core.likert.models import Specification, category_probabilities
 from core.likert.simulation import TrueItem, simulate
+from tests.seeds import seeded
 
 
 @pytest.mark.parametrize("link", ["cumulative", "adjacent"])
@@ -14,7 +15,7 @@ from core.likert.simulation import TrueItem, simulate
     ("count", "categories", "correlation"), [(6, 2, 0.0), (12, 5, 0.999), (200, 11, 0.6)]
 )
 def test_the_grid_matches_a_dense_integral(link, count, categories, correlation):
-    generator = np.random.default_rng(0)
+    generator = np.random.default_rng(seeded(0))
     slope, shifts = generator.lognormal(0.3, 0.4, count), generator.normal(0, 0.3, (1, count))
     thresholds = (
         np.linspace(-1.5, 1.5, categories + 1)[1:-1] + generator.normal(size=(count, 1)) / 2
@@ -23,7 +24,9 @@ def test_the_grid_matches_a_dense_integral(link, count, categories, correlation)
         TrueItem(name=f"q{j}", dimension="ab"[j % 2], discrimination=slope[j], thresholds=own)
         for j, own in enumerate(thresholds.tolist())
     ]
-    responses, traits = simulate(items, 30, seed=1, link=link, correlation=correlation, missing=0.1)
+    responses, traits = simulate(
+        items, 30, seed=seeded(1), link=link, correlation=correlation, missing=0.1
+    )
     coded = code(responses, Specification(structure="correlated", dif=("group",)))
     draws = JointDraws(
         slope=slope[None],

@@ -10,6 +10,7 @@ from core.likert.density.layout import PRECISION, PULL, lay_out, new_workspace
 from core.likert.models import MODELS, STRUCTURES, Priors, Specification
 from core.likert.posterior import Posterior, Snapshot, snapshot
 from core.likert.simulation import TrueItem, simulate
+from tests.seeds import seeded
 
 PRIORS = Priors(
     threshold=1.7,
@@ -46,7 +47,7 @@ def awkward_responses():
         TrueItem(name=f"q{number}", thresholds=scales[number % 5], dimension="abc"[number % 3])
         for number in range(7)
     ]
-    responses, _ = simulate(items, persons=18, seed=3, missing=0.15)
+    responses, _ = simulate(items, persons=18, seed=seeded(3), missing=0.15)
     return responses.replace(covariates=responses.covariates | {"site": tuple("xyz" * 6)})
 
 
@@ -70,7 +71,7 @@ def neighbours(point, step):
 
 @every_combination
 def test_the_gradient_matches_finite_differences(specification):
-    generator = np.random.default_rng(0)
+    generator = np.random.default_rng(seeded(0))
     _, layout, space = randomly_tuned(specification, generator)
     density, point = bind(layout, space), generator.normal(0, 0.5, layout.size)
     above, below = np.split(np.array([density(own)[0] for own in neighbours(point, 1e-5)]), 2)
@@ -168,7 +169,7 @@ def plain_log_density(raw, coded, specification):
 
 @every_combination
 def test_the_density_is_the_plain_model_plus_the_jacobian(specification):
-    generator = np.random.default_rng(1)
+    generator = np.random.default_rng(seeded(1))
     coded, layout, space = randomly_tuned(specification, generator)
     constants = []
     for point in generator.normal(0, 0.4, (3, layout.size)):
@@ -184,7 +185,7 @@ def test_the_density_is_the_plain_model_plus_the_jacobian(specification):
 @pytest.mark.parametrize("model", ["gpcm", "grm"])
 @pytest.mark.parametrize("distance", [10, 100, 1e4])
 def test_a_far_point_is_never_preferred_and_never_has_a_broken_gradient(model, distance):
-    generator = np.random.default_rng(2)
+    generator = np.random.default_rng(seeded(2))
     _, layout, space = randomly_tuned(Specification(model=model, structure="correlated"), generator)
     density = bind(layout, space)
     near = density(np.zeros(layout.size))[0]
@@ -195,8 +196,8 @@ def test_a_far_point_is_never_preferred_and_never_has_a_broken_gradient(model, d
 
 def test_a_long_test_whitens_only_its_leading_coordinates_and_keeps_an_exact_gradient():
     items = [TrueItem(name=f"q{number}", thresholds=(-1, -0.3, 0.3, 1)) for number in range(100)]
-    coded = code(simulate(items, persons=20, seed=0)[0], Specification())
-    layout, generator = lay_out(coded, Specification()), np.random.default_rng(0)
+    coded = code(simulate(items, persons=20, seed=seeded(0))[0], Specification())
+    layout, generator = lay_out(coded, Specification()), np.random.default_rng(seeded(0))
     space = new_workspace(layout)
     assert len(space.projection) < layout.structural / 2
     matrix = space.whitening[0] + generator.normal(0, 0.01, space.whitening[0].shape)

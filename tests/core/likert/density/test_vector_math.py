@@ -6,6 +6,7 @@ from hypothesis.extra.numpy import arrays
 from numba import njit
 
 from core.likert.density.vector_math import exponentiate, sum_of_logs
+from tests.seeds import seeded
 
 
 @njit
@@ -32,5 +33,5 @@ def test_the_exponential_overflows_but_does_not_underflow():
 
 @pytest.mark.parametrize("centre", [-600, 0, 0.69, 600])
 def test_long_sums_of_logs_neither_overflow_nor_underflow(centre):
-    logs = np.random.default_rng(0).normal(centre, 0.001, 25_001)
+    logs = np.random.default_rng(seeded(0)).normal(centre, 0.001, 25_001)
     assert compiled_sum_of_logs(np.exp(logs)) == pytest.approx(logs.sum(), rel=1e-12, abs=1e-9)

@@ -6,6 +6,7 @@ from core.likert.simulation import draw_categories
 from core.likert.workflow import choosing
 from core.likert.workflow.groups import advise_dif, describe_covariates, read_shifts
 from tests.likert_runs import example_run, instrument, unconverged, with_covariates
+from tests.seeds import seeded
 
 
 def scoring(model, structure, behind, spread=1.0):
@@ -57,7 +58,7 @@ def test_rasch_models_go_on_only_if_free_discriminations_gain_nothing():
 
 
 def test_a_loading_is_the_correlation_ratio_of_simulated_answers():
-    fit, generator = example_run()[0].final, np.random.default_rng(0)
+    fit, generator = example_run()[0].final, np.random.default_rng(seeded(0))
     trait, own = generator.standard_normal(200_000), fit.item_parameters
     item = ("cumulative", trait, own.discrimination.median[0], own.thresholds.median[0], generator)
     # Two answers of the same persons correlate by the share that the trait explains.

@@ -10,9 +10,15 @@ from core.slider.lab.analysis import analyse
 from core.slider.lab.request import LabRequest
 from core.work import Work
 from tests.records import round_trip
+from tests.seeds import seeded
 
 SMALL = LabRequest(
-    persons=(80,), items=(4,), inflation=(0.1,), replications=3, models=("linear", "beta_item")
+    persons=(80,),
+    items=(4,),
+    inflation=(0.1,),
+    replications=3,
+    models=("linear", "beta_item"),
+    seed=seeded(),
 )
 
 
@@ -45,7 +51,12 @@ def test_progress_only_rises_and_the_study_can_be_stopped():
 @pytest.mark.parametrize("model", FAMILIES)
 def test_every_model_recovers_what_it_generated(model):
     request = LabRequest(
-        generators=(model,), models=(model,), persons=(500,), items=(5,), replications=12
+        generators=(model,),
+        models=(model,),
+        persons=(500,),
+        items=(5,),
+        replications=12,
+        seed=seeded(),
     )
     found = analyse(None, request).findings[0].true
     assert found.failed == 0

@@ -12,12 +12,13 @@ from core.tables.interpret import interpret
 from core.tables.read import read_table
 from core.tables.reading import Reading
 from tests.records import round_trip
+from tests.seeds import seeded
 
 CLEAN = Condition(generator="samejima", persons=2000, items=10)
 
 
-def answers(condition, replication=1, seed=1):
-    return draw_table(condition, replication, seed).answers.x
+def answers(condition):
+    return draw_table(condition, 1, seeded()).answers.x
 
 
 def is_near(cells, share):
@@ -68,7 +69,7 @@ def test_a_table_follows_from_its_condition_replication_and_seed():
     )
 )
 def test_a_downloaded_table_is_read_back_as_it_was_fitted(condition):
-    table = draw_table(condition, 1, 1)
+    table = draw_table(condition, 1, seeded())
     content = table.frame().to_csv(index=False).encode()
     responses = interpret(read_table(content, "table.csv", Reading()), Reading())
     assert responses.kind == "slider"

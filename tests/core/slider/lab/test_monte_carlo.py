@@ -3,6 +3,7 @@ import pytest
 from scipy import stats
 
 from core.slider.lab.monte_carlo import mean, pooled, root_mean, share
+from tests.seeds import seeded
 
 
 def test_a_mean_has_student_s_interval_and_skips_failures():
@@ -28,7 +29,7 @@ def test_a_share_of_replications_has_wilson_s_interval(hits):
 
 
 def test_pooling_two_means_is_welch_s_interval():
-    rng = np.random.default_rng(1)
+    rng = np.random.default_rng(seeded(1))
     first, second = rng.normal(0, 1, 6), rng.normal(3, 4, 11)
     found = pooled([mean(first), mean(second)])
     welch = stats.ttest_ind(first, -second, equal_var=False).confidence_interval()
@@ -36,7 +37,7 @@ def test_pooling_two_means_is_welch_s_interval():
 
 
 def test_a_coverage_interval_holds_its_level_when_the_items_err_together():
-    rng, studies = np.random.default_rng(2), 1000
+    rng, studies = np.random.default_rng(seeded(2)), 1000
     errors = 0.7 * rng.normal(size=(studies, 20, 1)) + 0.51**0.5 * rng.normal(
         size=(studies, 20, 10)
     )

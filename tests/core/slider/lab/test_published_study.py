@@ -11,6 +11,7 @@ from scipy import stats
 from core.slider.lab.analysis import analyse
 from core.slider.lab.monte_carlo import pooled
 from core.slider.lab.request import LabRequest
+from tests.seeds import seeded
 
 REPLICATIONS = 8
 MODELS = ("linear", "beta_item", "samejima", "mueller")
@@ -26,7 +27,9 @@ COMPARISONS = len(MODELS) * (len(SCORES) + len(COSTS))
 
 @pytest.fixture(scope="module")
 def result():
-    request = LabRequest.checked(preset="grid", protocol="published", replications=REPLICATIONS)
+    request = LabRequest.checked(
+        preset="grid", protocol="published", replications=REPLICATIONS, seed=seeded()
+    )
     return analyse(None, request)
 
 
