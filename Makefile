@@ -1,11 +1,16 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test lint wheel-check examples benchmarks pins
+.PHONY: run quick test lint wheel-check examples benchmarks pins
 
 run: .venv/installed
 	$(BIN)/scalewright serve $(ARGS)
 
+# The tests that need no browser, server or long sampling.
+quick: .venv/installed-test
+	$(BIN)/pytest -m "not slow" --numprocesses 2 --dist loadfile $(ARGS)
+
+# In one process, because the servers that it starts use every core.
 test: .venv/installed-test
 	$(BIN)/pytest $(ARGS)
 

@@ -9,6 +9,11 @@ settings.register_profile("quick", derandomize=True, deadline=None, max_examples
 settings.load_profile("quick")
 
 
+def pytest_itemcollected(item):
+    if "browser" in item.fixturenames:
+        item.add_marker("slow")
+
+
 def need(present, what):
     """Skip for want of something outside the project, except in CI, where everything must run."""
     if not present:

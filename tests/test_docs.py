@@ -24,6 +24,7 @@ def named(pages):
 
 
 @named([page for page in PAGES if blocks(page, "(?:python|console)")])
+@pytest.mark.slow
 def test_commands_and_code_run(page, tmp_path, monkeypatch):
     monkeypatch.setenv("SCALEWRIGHT_HOME", str(tmp_path / "home"))
     monkeypatch.setenv("PYTHONPATH", str(ROOT))

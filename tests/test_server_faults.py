@@ -24,7 +24,10 @@ from tests.folders import ROOT
 from tests.serving import COMMAND, Server, wait_for
 from tests.visitor import Visitor
 
-pytestmark = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals")
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals"),
+]
 
 
 def study(replications):

@@ -7,6 +7,8 @@ from core.likert.request import LikertRequest
 from core.likert.result import LikertResult
 from tests.likert_runs import example_run
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def result():

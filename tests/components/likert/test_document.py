@@ -11,6 +11,8 @@ from components.likert.figures import answers, items
 from core.likert.simulation import TrueItem, simulate
 from tests.likert_runs import example_responses, example_run, instrument, quick, unconverged
 
+pytestmark = pytest.mark.slow
+
 
 def blocks(result, key=None, everything=False):
     for section in document(result).sections:

@@ -18,6 +18,7 @@ def run(*words):
     return subprocess.run([*COMMAND, "likert", *words], capture_output=True, text=True)
 
 
+@pytest.mark.slow
 def test_the_final_model_of_the_tutorial_as_json(public_data):
     words = "--model grm-shared --structure bifactor --merge 1,2 --exclude Bm_?_r --json"
     dimensions = "--dimension m=Bm_* --dimension l=Bl_* --dimension p=Bp_*"
@@ -34,6 +35,7 @@ def test_the_final_model_of_the_tutorial_as_json(public_data):
     assert general["mean"] == pytest.approx(1.79, abs=0.2 * general["sd"])
 
 
+@pytest.mark.slow
 def test_the_summary_and_the_files(simulated_data, tmp_path):
     words = "--dif group --target ess=100 rhat=1.05 --out"
     done = run(simulated_data / "likert_simulated.csv", *words.split(), tmp_path)
@@ -53,6 +55,7 @@ def test_the_summary_and_the_files(simulated_data, tmp_path):
         ("--dif height", "no covariate height"),
     ],
 )
+@pytest.mark.slow
 def test_bad_input_exits_with_one_message(simulated_data, words, message):
     done = run(simulated_data / "likert_simulated.csv", *words.split())
     assert (done.returncode, done.stdout) == (2, "")

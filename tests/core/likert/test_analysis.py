@@ -18,6 +18,8 @@ from tests.likert_runs import KeepingWork, example_responses, example_run, instr
 from tests.records import round_trip
 from tests.seeds import seeded
 
+pytestmark = pytest.mark.slow
+
 
 def refitted(**changes):
     """The result of changing the example's request, and the models that had to be fitted anew."""

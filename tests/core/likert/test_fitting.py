@@ -24,6 +24,8 @@ from core.work import listening
 from tests.records import round_trip
 from tests.seeds import seeded
 
+pytestmark = pytest.mark.slow
+
 SEED = seeded()
 QUICK = Targets(rhat=1.5, ess=20, max_draws=50)
 MODEST = Targets(rhat=1.05, ess=100)

@@ -43,6 +43,7 @@ def test_a_fit_gives_the_same_again(key):
 
 
 @of_kinds("simulation")
+@pytest.mark.slow
 def test_the_first_conditions_of_a_simulation_give_the_same_again(key):
     whole = stored(key)
     first = {name: dict(whole.request)[name][:1] for name in ("generators", "persons", "items")}
@@ -52,6 +53,7 @@ def test_the_first_conditions_of_a_simulation_give_the_same_again(key):
 
 
 @of_kinds("link_study")
+@pytest.mark.slow
 def test_the_smallest_cells_of_a_link_study_give_the_same_again(key):
     whole = stored(key)
     tasks = min(whole.request.tasks)
@@ -65,6 +67,7 @@ def likert_fits(result):
     return {(fit.specification.label, fit.answered.fingerprint): fit for fit in fits}
 
 
+@pytest.mark.slow
 def test_the_likert_workflow_gives_the_same_within_monte_carlo_error():
     before, now = stored("example-likert"), example_run()[0]
     from_draws = {"reasons", "unmerged", "strength", "final", "dif", "request"}

@@ -13,6 +13,8 @@ from core.runs.runner import Runner
 from core.runs.settings import Settings
 from tests.serving import wait_for
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def dispatcher():

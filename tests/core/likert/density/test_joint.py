@@ -160,7 +160,10 @@ def plain_log_density(raw, coded, specification):
             eta += coded.design[persons] @ (group + shift[item])
             logits = discrimination[item] * (eta[:, None] - own)
             if model.link == "cumulative":
-                logs = np.log(np.diff(special.expit(-logits), prepend=0, append=1))
+                # A plain difference of two probabilities near 1 would lose its digits.
+                ends = np.pad(logits, ((0, 0), (1, 1)), constant_values=(np.inf, -np.inf))
+                logs = special.log_expit(ends[:, :-1]) + special.log_expit(-ends[:, 1:])
+                logs += np.log(-np.expm1(np.diff(ends)))
             else:
                 logs = special.log_softmax(np.pad(logits.cumsum(1), ((0, 0), (1, 0))), axis=1)
             total += logs[np.arange(len(persons)), coded.categories[item, persons]].sum()

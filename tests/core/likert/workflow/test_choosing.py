@@ -8,6 +8,8 @@ from core.likert.workflow.groups import advise_dif, describe_covariates, read_sh
 from tests.likert_runs import example_run, instrument, unconverged, with_covariates
 from tests.seeds import seeded
 
+pytestmark = pytest.mark.slow
+
 
 def scoring(model, structure, behind, spread=1.0):
     """A fit whose elpd lies `behind` the example's final one, with that standard error."""

@@ -49,6 +49,7 @@ def test_progress_only_rises_and_the_study_can_be_stopped():
 
 
 @pytest.mark.parametrize("model", FAMILIES)
+@pytest.mark.slow
 def test_every_model_recovers_what_it_generated(model):
     request = LabRequest(
         generators=(model,),

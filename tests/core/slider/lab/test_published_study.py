@@ -13,6 +13,8 @@ from core.slider.lab.monte_carlo import pooled
 from core.slider.lab.request import LabRequest
 from tests.seeds import seeded
 
+pytestmark = pytest.mark.slow
+
 REPLICATIONS = 8
 MODELS = ("linear", "beta_item", "samejima", "mueller")
 SCORES = {
