@@ -36,12 +36,13 @@ def test_the_grid_matches_a_dense_integral(link, count, categories, correlation)
         covariance=np.array([[[1, correlation], [correlation, 1]]]),
     )
 
-    for person in range(4):
+    given = (coded.dimension[:, None] == 0) & (coded.categories != MISSING)
+    for person in np.flatnonzero(given.any(axis=0))[:4]:
         conditional = stats.norm(
             correlation * draws.traits[0, 1, person], (1 - correlation**2) ** 0.5
         )
         grid = conditional.mean() + conditional.std() * np.linspace(-9, 9, 2001)
-        answered = np.flatnonzero((coded.dimension == 0) & (coded.categories[:, person] != MISSING))
+        answered = np.flatnonzero(given[:, person])
         likelihoods = []
         for item in answered:
             trait = grid + coded.design[person] @ shifts[:, item] / slope[item]
