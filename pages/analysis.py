@@ -12,7 +12,6 @@ from components.document import Choice, Section
 from components.elements import go_to, link_button, page
 from components.web.visitor import workspace
 from core.runs.analyses import Analysis, NotFoundError
-from core.runs.kinds import KINDS
 
 _POLL_MILLISECONDS = 250
 _ACCESS = {"example": " · an example, from simulated answers", "shared": " · shared with you"}
@@ -35,7 +34,7 @@ def layout(key: str = "", **query: Any) -> html.Div:
     heading = html.Div(
         [
             html.H1(analysis.name, id="analysis-name"),
-            html.P(KINDS[analysis.kind].label + _ACCESS.get(analysis.access, "")),
+            html.P(analysis.kind_label + _ACCESS.get(analysis.access, "")),
         ],
         className="page-heading",
     )

@@ -13,6 +13,7 @@ from components.document import Document, Section
 from components.elements import aria, card, download_link, link_button, notice
 from components.reports.exports import REPORT, REQUEST, WORKBOOK, Export
 from core.design.conjoint.request import ConjointRequest
+from core.errors import InputError
 from core.runs.analyses import Analysis
 from core.runs.store import DamagedFileError
 from core.runs.upgrades import NewerFileError
@@ -56,7 +57,11 @@ def table_link(workspace: Workspace, analysis: Analysis) -> dcc.Link | None:
     """The way back to the uploaded table, read as it was for this analysis."""
     if analysis.upload is None:
         return None
-    request = workspace.request(analysis.id)
+    try:
+        request = workspace.request(analysis.id)
+    except InputError:
+        # A newer release made the request. The body of the page says so.
+        return None
     if isinstance(request.analysis, ConjointRequest):
         path = conjoint_form.form_path(analysis.upload, request.reading.sheet, request.analysis)
     else:

@@ -8,7 +8,6 @@ from dash import dcc, html
 from components.analysis import manage
 from components.elements import href
 from core.runs.analyses import Analysis
-from core.runs.kinds import KINDS
 from core.tables.phrases import counted
 
 _STATES = {"queued": "Waiting", "running": "Running", "failed": "Failed", "cancelled": "Cancelled"}
@@ -34,7 +33,7 @@ def _badges(analysis: Analysis) -> list[str]:
 
 
 def matches(analysis: Analysis, search: str) -> bool:
-    known = [analysis.name, analysis.file_name, KINDS[analysis.kind].label, *_badges(analysis)]
+    known = [analysis.name, analysis.file_name, analysis.kind_label, *_badges(analysis)]
     text = " ".join(known).casefold()
     return all(word in text for word in search.casefold().split())
 
@@ -42,7 +41,7 @@ def matches(analysis: Analysis, search: str) -> bool:
 def _row(analysis: Analysis) -> html.Li:
     headline = analysis.headline
     details = (
-        KINDS[analysis.kind].label,
+        analysis.kind_label,
         f"{headline.persons:,} persons × {headline.items} items" if headline.persons else "",
         _age(analysis.created) if analysis.created else "",
     )

@@ -7,6 +7,7 @@ from typing import Literal
 
 from core.errors import InputError
 from core.runs.headline import Headline
+from core.runs.kinds import KINDS
 from core.runs.outcome import Outcome
 from core.runs.store import DamagedFileError, load
 from core.runs.upgrades import NewerFileError
@@ -38,6 +39,10 @@ class Analysis:
     upload: str | None = None
     file_name: str = ""
     share: str | None = None
+
+    @property
+    def kind_label(self) -> str:
+        return KINDS[self.kind].label if self.kind in KINDS else "Analysis of a newer release"
 
     @property
     def pending(self) -> bool:

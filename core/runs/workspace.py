@@ -12,7 +12,6 @@ from core.records import Record
 from core.runs import examples, jobs
 from core.runs.analyses import Analysis, NotFoundError
 from core.runs.headline import Headline
-from core.runs.kinds import KINDS
 from core.runs.requests import Request
 from core.runs.settings import Settings
 from core.runs.store import UNANALYSED, DamagedFileError, Store, load, nearly_full, new_id, writing
@@ -197,7 +196,8 @@ class Workspace:
             access="owner",
             folder=self.store.jobs / row["job"],
             state="cancelled" if row["cancelled"] else row["state"],
-            headline=Headline.model_validate_json(row["headline"]),
+            # A newer release may have noted more.
+            headline=Headline.model_validate_json(row["headline"], extra="ignore"),
         )
 
     def analysis(self, key: str) -> Analysis:
@@ -207,7 +207,7 @@ class Workspace:
         for row in self.store.query(f"{_ANALYSES} WHERE share = ?", (key,)):
             own = self._analysis(row)
             # A file's name may say whose answers these are. A name that was typed is meant to show.
-            name = KINDS[own.kind].label if own.name == own.file_name else own.name
+            name = own.kind_label if own.name == own.file_name else own.name
             hidden: dict[str, Any] = {"upload": None, "share": None, "file_name": ""}
             if own.state == "failed":
                 # The cause may quote the table.

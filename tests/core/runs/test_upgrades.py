@@ -1,7 +1,8 @@
 import numpy as np
 import pytest
 
-from components.analysis.view import body
+from components.analysis.view import body, table_link
+from components.results.listing import listing
 from core.records import Array, Record, write_record
 from core.runs import upgrades
 from core.runs.kinds import KINDS
@@ -91,6 +92,20 @@ def test_a_newer_outcome_is_explained_and_never_overwritten(visitor, toy, monkey
     with pytest.raises(NewerFileError):
         ann.resume(key)
     assert ann.analysis(key).state == "done"
+
+
+def test_a_kind_of_a_newer_release_is_listed_and_explained(visitor, toy, store, monkeypatch):
+    monkeypatch.setattr("dash.get_asset_url", str)
+    monkeypatch.setattr("dash.get_relative_path", str)
+    ann, outcome = visitor("a"), outcome_of(toy(), None, ToyResult(names=()), 0)
+    key = ann.submit(toy(), upload="example-slider", finished=(outcome, {}))
+    write(ann.analysis(key).folder / "outcome.zip", outcome, version=1, release="99.0")
+    store.query("UPDATE jobs SET headline = ?", ('{"novelty": 1}',))
+    monkeypatch.delitem(KINDS, "toy")
+    (analysis,) = ann.analyses()
+    assert "newer release" in str(listing([analysis]))
+    assert "Upgrade Scalewright" in str(body(ann, analysis, {}))
+    assert table_link(ann, analysis) is None
 
 
 def test_a_newer_partial_result_is_passed_over(visitor, toy):
