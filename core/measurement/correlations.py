@@ -15,11 +15,12 @@ Members = NDArray[np.intp]
 FEW_PERSONS = 10
 """Too few to give a pair its own means and SDs, or to link two booklets."""
 _ENOUGH_PERSONS = 30
+_ENOUGH_IN_CORNER = 5
 
 
 @dataclass(frozen=True)
 class Correlations:
-    """Each array is (items, items). A pair that nobody answered together has 0."""
+    """Arrays are (items, items). A pair that nobody answered together has 0."""
 
     matrix: Floats
     """The estimate. It need not be positive definite."""
@@ -29,26 +30,36 @@ class Correlations:
     """How many persons answered both."""
     errors: Floats
     """The standard error of the estimate if the two are unrelated."""
+    minority: Floats
+    """(items,): the share of answers outside the most chosen category. 1 without categories."""
 
     @classmethod
     def pearson(cls, answers: Floats) -> Self:
         matrix, pairs = correlations(answers, FEW_PERSONS), pair_counts(answers)
-        return cls(matrix, matrix, pairs, null_errors(pairs))
+        return cls(matrix, matrix, pairs, null_errors(pairs), np.ones(len(matrix)))
 
     def __len__(self) -> int:
         return len(self.matrix)
 
     def of(self, members: Members) -> Self:
         block = np.ix_(members, members)
-        return type(self)(
-            self.matrix[block], self.observed[block], self.pairs[block], self.errors[block]
-        )
+        square = (self.matrix, self.observed, self.pairs, self.errors)
+        matrix, observed, pairs, errors = (array[block] for array in square)
+        return type(self)(matrix, observed, pairs, errors, self.minority[members])
 
     @cached_property
     def weights(self) -> Floats:
-        """1 for a pair that enough persons answered, falling to 0, and 0 on the diagonal."""
-        enough = np.clip(np.median(self.pairs.diagonal()), 1, _ENOUGH_PERSONS)
-        weights = np.minimum(self.pairs / enough, 1)
+        """1 for a pair with enough answers, falling to 0, and 0 on the diagonal.
+
+        Two lopsided items need more: their correlation rests on one corner of their table.
+        """
+        answered = np.median(self.pairs.diagonal())
+        corner = self.pairs * np.outer(self.minority, self.minority)
+        usual = answered * np.median(self.minority) ** 2
+        weights = np.minimum(
+            self.pairs / np.clip(answered, 1, _ENOUGH_PERSONS),
+            corner / np.clip(usual, 1e-6, _ENOUGH_IN_CORNER),
+        ).clip(max=1)
         np.fill_diagonal(weights, 0)
         return weights
 

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from core.measurement.correlations import Correlations, Members
-from core.measurement.factors import extracted, loadings_on, oblimin, one_factor
+from core.measurement.factors import extracted, has_trait, loadings_on, oblimin, one_factor
 from core.measurement.redundancy import without_doublets
 from core.numerics.correlation import Floats
 
@@ -17,7 +17,7 @@ LEAST_ITEMS = 3
 ALIKE = 0.85
 """Two traits that correlate more can hardly be told apart."""
 _ALIKE_BUT_FOR_FORM = 0.6
-"""The same, for two sets of items that differ in the direction of their wording or in skew."""
+"""The same, for two sets of items that wording, skew or a doublet would set apart."""
 _SKEW_GAP = 0.5
 _NINETY_FIFTH = 1.645
 _CLEARLY_BETTER = 0.1
@@ -99,13 +99,16 @@ def explore(correlations: Correlations, form: Form, seed: int) -> Exploration:
     lowered = np.linalg.eigvalsh(weights * damped.matrix + expected)[::-1]
     above = (eigenvalues > parallel) & (lowered > (1 + parallel) / 2)
     count = min(int(above.cumprod().sum()), len(correlations) // LEAST_ITEMS)
+    if count > 1 and not has_trait(correlations, loadings, seed):
+        count = 1
     while count > 1:
         pattern, _ = oblimin(extracted(damped.matrix, weights, count))
         home, size = np.abs(pattern).argmax(axis=1), np.abs(pattern).max(axis=1)
         sound = int((np.bincount(home[size > SALIENT], minlength=count) >= LEAST_ITEMS).sum())
         if sound == count:
             groups = [np.flatnonzero(home == factor) for factor in range(count)]
-            return Exploration(eigenvalues, parallel, _joined(damped, groups, form), pattern)
+            paired = (damped.matrix != correlations.matrix).any(axis=1)
+            return Exploration(eigenvalues, parallel, _joined(damped, groups, form, paired), pattern)
         # Two weak factors may make one sound one, so only half of them go at once.
         count -= max((count - sound) // 2, 1)
     return Exploration(eigenvalues, parallel, [np.arange(len(correlations))], loadings[:, None])
@@ -124,16 +127,18 @@ def divided(correlations: Correlations, count: int) -> tuple[list[Members], Floa
     return [np.flatnonzero(home == factor) for factor in range(count)], pattern
 
 
-def _joined(correlations: Correlations, groups: list[Members], form: Form) -> list[Members]:
-    """The groups, with those that are one trait made one."""
+def _joined(correlations: Correlations, groups: list[Members], form: Form, paired: NDArray[np.bool_]) -> list[Members]:
+    """The groups, with those that are one trait made one. `paired` marks doublets' items."""
     while len(groups) > 1:
         traits = Traits.fitted(correlations, groups)
         strength = np.abs(traits.correlations)
+        # A doublet draws in whichever items happen to lie nearest.
+        thin = [paired[own].any() and (~paired[own]).sum() < LEAST_ITEMS for own in groups]
         same = [
-            pair
-            for pair in combinations(range(len(groups)), 2)
-            if strength[pair] >= ALIKE
-            or (strength[pair] >= _ALIKE_BUT_FOR_FORM and _differ_in_form(traits, pair, form))
+            (a, b)
+            for a, b in combinations(range(len(groups)), 2)
+            if strength[a, b] >= _ALIKE_BUT_FOR_FORM
+            and (strength[a, b] >= ALIKE or thin[a] or thin[b] or _differ_in_form(traits, a, b, form))
         ]
         if not same:
             break
@@ -143,10 +148,10 @@ def _joined(correlations: Correlations, groups: list[Members], form: Form) -> li
     return groups
 
 
-def _differ_in_form(traits: Traits, pair: tuple[int, int], form: Form) -> bool:
+def _differ_in_form(traits: Traits, a: int, b: int, form: Form) -> bool:
     """Whether wording or skew alone sorts the items of two groups."""
     features = []
-    for place, sign in zip(pair, (1, np.sign(traits.correlations[pair])), strict=True):
+    for place, sign in ((a, 1), (b, np.sign(traits.correlations[a, b]))):
         group = traits.groups[place]
         loadings = sign * traits.loadings[group, place]
         clear = np.abs(loadings) >= min(SALIENT, np.abs(loadings).max())

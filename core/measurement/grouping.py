@@ -8,7 +8,7 @@ import numpy as np
 
 from core.errors import InputError
 from core.measurement.correlations import Correlations, Members
-from core.measurement.dimensions import LEAST_ITEMS, Exploration, Form, Traits, divided, explore
+from core.measurement.dimensions import ALIKE, LEAST_ITEMS, Exploration, Form, Traits, divided, explore
 from core.measurement.factors import has_trait
 from core.numerics.correlation import Floats
 from core.tables.names import prefix, stem
@@ -94,9 +94,8 @@ def as_named(correlations: Correlations, form: Form, labels: list[str], seed: in
 def contradicted(correlations: Correlations, named: list[Members], found: list[Members]) -> bool:
     """Whether names are no guide: they cut across the answers' dimensions, or divide one trait."""
     if len(found) == 1:
-        return len(named) > 1 and (
-            np.abs(Traits.fitted(correlations, named).correlations).min() >= _SAME_TRAIT
-        )
+        between = Traits.fitted(correlations, named).correlations[np.triu_indices(len(named), 1)]
+        return len(named) > 1 and abs(between).min() >= ALIKE and abs(between).mean() >= _SAME_TRAIT
     together = sum(max(np.isin(own, other).sum() for other in found) for own in named)
     return together <= _LEAST_AGREEMENT * len(correlations)
 

@@ -1,6 +1,7 @@
 """Correlations of what lies behind the answers: polychoric, polyserial and Pearson's."""
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.special import ndtri
 
 from core.measurement.correlations import FEW_PERSONS, Correlations
@@ -10,6 +11,9 @@ from core.tables.responses import Responses
 
 MOST_CATEGORIES = 11
 """An item with more in use is scored like a slider, from which it then hardly differs."""
+_PILE = 0.25
+"""Ranks cannot spread a pile. With this share on one value, a slider is cut into categories."""
+_SLIDER_CATEGORIES = 6
 
 
 def latent_correlations(responses: Responses, *, normal_scores: bool = True) -> Correlations:
@@ -22,7 +26,7 @@ def latent_correlations(responses: Responses, *, normal_scores: bool = True) -> 
     categories = np.full(scores.shape, -1, dtype=np.int8, order="F")
     cuts: dict[int, Floats] = {}
     # How closely each item's score follows the normal variable behind it.
-    fidelity = np.ones(len(responses.items))
+    fidelity, minority = np.ones((2, len(responses.items)))
     for place, (item, column) in enumerate(zip(responses.items, scores.T, strict=True)):
         if item.kind == "slider" and not normal_scores:
             continue
@@ -35,9 +39,11 @@ def latent_correlations(responses: Responses, *, normal_scores: bool = True) -> 
         density = np.exp(-(thresholds**2) / 2) / np.sqrt(2 * np.pi)
         means = -np.diff(density, prepend=0, append=0) / shares
         column[given] = means[codes]
-        if item.kind == "likert" and len(counts) <= MOST_CATEGORIES:
-            cuts[place], categories[given, place] = thresholds, codes
-            fidelity[place] = np.sqrt(shares @ means**2)
+        ordinal = item.kind == "likert" and len(counts) <= MOST_CATEGORIES
+        if ordinal or (shares.max() >= _PILE and counts.max() >= FEW_PERSONS):
+            borders = np.arange(len(thresholds)) if ordinal else _borders(shares)
+            cuts[place], categories[given, place] = thresholds[borders], borders.searchsorted(codes)
+            fidelity[place], minority[place] = np.sqrt(shares @ means**2), 1 - shares.max()
 
     plain, attenuation = Correlations.pearson(scores), np.outer(fidelity, fidelity)
     matrix = (plain.matrix / attenuation).clip(-LARGEST, LARGEST)
@@ -48,11 +54,19 @@ def latent_correlations(responses: Responses, *, normal_scores: bool = True) -> 
             categories[:, list(cuts)], list(cuts.values()), matrix[block], plain.pairs[block]
         )
     np.fill_diagonal(matrix, 1)
-    return Correlations(matrix, plain.matrix, plain.pairs, plain.errors / attenuation)
+    return Correlations(matrix, plain.matrix, plain.pairs, plain.errors / attenuation, minority)
+
+
+def _borders(shares: Floats) -> NDArray[np.intp]:
+    """After which values to cut, for a few categories of about equal size with the pile in one."""
+    middles = shares.cumsum() - shares / 2
+    category = (middles * _SLIDER_CATEGORIES).astype(int)
+    pile = np.arange(len(shares)) == shares.argmax()
+    return np.flatnonzero(np.diff(category) | np.diff(pile))
 
 
 def _polychorics(
-    categories: np.ndarray, cuts: list[Floats], start: Floats, pairs: Floats
+    categories: NDArray[np.int8], cuts: list[Floats], start: Floats, pairs: Floats
 ) -> Floats:
     """Two steps, as in lavaan: thresholds from all of an item's answers, then each pair's fit."""
     sizes = np.array([len(own) + 1 for own in cuts])

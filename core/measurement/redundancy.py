@@ -41,11 +41,10 @@ class Overlap:
 def copies(correlations: Correlations) -> dict[int, int]:
     """Each item whose answers repeat or mirror another's, with the one that stays."""
     answered = correlations.pairs.diagonal()
-    overlap = correlations.pairs >= np.maximum(
-        np.minimum.outer(answered, answered) / 2, 2 * FEW_PERSONS
-    )
-    # Two rarely chosen answers can coincide by chance, which their large error shows.
-    alike = (np.abs(correlations.observed) >= _COPY) & overlap & (correlations.errors < 0.5)
+    mostly_together = correlations.pairs >= np.minimum.outer(answered, answered) / 2
+    # Among few persons, or few who left the usual answer, two items can coincide by chance.
+    telling = correlations.pairs * np.minimum.outer(correlations.minority, correlations.minority)
+    alike = (np.abs(correlations.observed) >= _COPY) & mostly_together & (telling >= FEW_PERSONS)
     np.fill_diagonal(alike, False)
     found: dict[int, int] = {}
     for item in (-answered).argsort(kind="stable").tolist():

@@ -107,7 +107,7 @@ class Survey:
             misplaced={
                 self._names[item]: names[better]
                 for item, better in traits.misplaced(self._correlations).items()
-                if sound[better] and linked[home[item], better]
+                if groups[home[item]].name and sound[better] and linked[home[item], better]
             },
             mixed=tuple(name for name, own in zip(names, groups, strict=True) if self._mixed(own)),
             alike=tuple(
