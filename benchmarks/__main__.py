@@ -11,6 +11,7 @@ _ORDER = (
     "interfaces",
     "classroom",
     "widgets",
+    "structure",
     "slider",
     "lab",
     "likert",

@@ -2,7 +2,9 @@
 
 import numpy as np
 
+from core.tables.interpret import load
 from core.tables.responses import Item, Responses
+from tests.folders import ROOT
 
 FIVE_POINTS = (-1.3, -0.5, 0.4, 1.2)
 
@@ -59,3 +61,22 @@ def shuffled(responses, seed, hide=False):
         items = [item.replace(name=f"v{place}", dimension="") for place, item in enumerate(items)]
     names = {item.name: responses.names[column] for item, column in zip(items, order, strict=True)}
     return responses.replace(items=items, answers=responses.answers[:, order]), names
+
+
+def thinned(values, share, seed):
+    """With only about that share of the answers left."""
+    return np.where(np.random.default_rng([seed, 1]).random(values.shape) < share, values, np.nan)
+
+
+def one_trait(*loadings):
+    return implied(simple(loadings))
+
+
+def fault(name):
+    return load(ROOT / "tests/data/faults/fits" / f"{name}.csv")
+
+
+def partition(structure, names=None):
+    """The dimensions without their names."""
+    groups = structure.dimensions.values()
+    return {frozenset(names[item] if names else item for item in items) for items in groups}

@@ -70,7 +70,9 @@ class Correlations:
         correlations of normal noise instead and gives each pair its own standard error.
         """
         items, random = len(self), np.random.default_rng(seed)
-        freedom = max(int(np.median(self.pairs.diagonal())) - 1, 2)
+        # The size of a sample in which random gaps would leave these counts.
+        persons = self.pairs.diagonal().mean() ** 2 / max(self.pairs.mean(), 1e-3)
+        freedom = max(round(persons) - 1, 2)
         rank = min(items, freedom)
         # Large matrices need few draws, as their eigenvalues hardly vary.
         draws = int(np.clip(2000 // items, 10, 200))
@@ -87,5 +89,9 @@ class Correlations:
 
 
 def null_errors(pairs: Floats) -> Floats:
-    """The standard error of Pearson's correlation between unrelated items."""
-    return 1 / np.sqrt(np.maximum(pairs - 1, 1))
+    """The standard error of Pearson's correlation between unrelated items.
+
+    That of a few persons is a mean of products, which varies less for being cut off at 1.
+    """
+    thin = pairs < min(FEW_PERSONS, pairs.max())
+    return 1 / np.sqrt(np.where(thin, pairs + 0.75, np.maximum(pairs - 1, 1)))

@@ -108,7 +108,9 @@ def explore(correlations: Correlations, form: Form, seed: int) -> Exploration:
         if sound == count:
             groups = [np.flatnonzero(home == factor) for factor in range(count)]
             paired = (damped.matrix != correlations.matrix).any(axis=1)
-            return Exploration(eigenvalues, parallel, _joined(damped, groups, form, paired), pattern)
+            return Exploration(
+                eigenvalues, parallel, _joined(damped, groups, form, paired), pattern
+            )
         # Two weak factors may make one sound one, so only half of them go at once.
         count -= max((count - sound) // 2, 1)
     return Exploration(eigenvalues, parallel, [np.arange(len(correlations))], loadings[:, None])
@@ -127,7 +129,9 @@ def divided(correlations: Correlations, count: int) -> tuple[list[Members], Floa
     return [np.flatnonzero(home == factor) for factor in range(count)], pattern
 
 
-def _joined(correlations: Correlations, groups: list[Members], form: Form, paired: NDArray[np.bool_]) -> list[Members]:
+def _joined(
+    correlations: Correlations, groups: list[Members], form: Form, paired: NDArray[np.bool_]
+) -> list[Members]:
     """The groups, with those that are one trait made one. `paired` marks doublets' items."""
     while len(groups) > 1:
         traits = Traits.fitted(correlations, groups)
@@ -138,7 +142,9 @@ def _joined(correlations: Correlations, groups: list[Members], form: Form, paire
             (a, b)
             for a, b in combinations(range(len(groups)), 2)
             if strength[a, b] >= _ALIKE_BUT_FOR_FORM
-            and (strength[a, b] >= ALIKE or thin[a] or thin[b] or _differ_in_form(traits, a, b, form))
+            and (
+                strength[a, b] >= ALIKE or thin[a] or thin[b] or _differ_in_form(traits, a, b, form)
+            )
         ]
         if not same:
             break

@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from core.measurement.correlations import Correlations, Members
+from core.measurement.correlations import Correlations, Members, null_errors
 from core.measurement.dimensions import Form
 from core.measurement.structure import Basis
 from core.numerics.correlation import Floats
@@ -59,7 +59,7 @@ def _beyond_chance(correlations: Correlations, loadings: Floats) -> NDArray[np.b
     answered = np.sqrt(np.maximum(correlations.pairs.diagonal(), 1))
     # An item's errors with two others correlate as those two do, where the persons are the same.
     overlap = correlations.observed * correlations.pairs / np.outer(answered, answered)
-    errors = weights / np.sqrt(np.maximum(correlations.pairs - 1, 1))
+    errors = weights * null_errors(correlations.pairs)
     variance = (errors @ overlap * errors).sum(axis=1)
     return (weights * correlations.observed).sum(axis=1) ** 2 > _CRITICAL_Z**2 * variance
 

@@ -8,7 +8,15 @@ import numpy as np
 
 from core.errors import InputError
 from core.measurement.correlations import Correlations, Members
-from core.measurement.dimensions import ALIKE, LEAST_ITEMS, Exploration, Form, Traits, divided, explore
+from core.measurement.dimensions import (
+    ALIKE,
+    LEAST_ITEMS,
+    Exploration,
+    Form,
+    Traits,
+    divided,
+    explore,
+)
 from core.measurement.factors import has_trait
 from core.numerics.correlation import Floats
 from core.tables.names import prefix, stem
@@ -55,7 +63,8 @@ def shared_out(count: int, explorations: list[Exploration]) -> list[int]:
         for booklet, own in enumerate(explorations)
         for value in (own.eigenvalues - own.parallel)[1 : len(own.eigenvalues) // 2]
     ]
-    if not 1 <= count <= (most := len(claims) + len(explorations)):
+    most = len(claims) + len(explorations)
+    if not 1 <= count <= most:
         raise InputError(
             f"Choose from 1 to {most} dimensions, not {count}: each needs two different items."
         )

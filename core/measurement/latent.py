@@ -19,8 +19,8 @@ _SLIDER_CATEGORIES = 6
 def latent_correlations(responses: Responses, *, normal_scores: bool = True) -> Correlations:
     """Polychoric for two Likert items, Pearson's for two sliders, and polyserial for one of each.
 
-    With `normal_scores`, a slider's answers count by their ranks, so that items that are skewed
-    or piled alike do not seem to share a trait. Without, they count as they are, as in lavaan.
+    With `normal_scores`, answers count by their ranks, so that sliders that are skewed or piled
+    alike do not seem to share a trait. Without, they count as they are, as in psych.
     """
     scores = np.array(responses.answers, dtype=float, order="F")
     categories = np.full(scores.shape, -1, dtype=np.int8, order="F")
@@ -31,19 +31,21 @@ def latent_correlations(responses: Responses, *, normal_scores: bool = True) -> 
         if item.kind == "slider" and not normal_scores:
             continue
         given = np.isfinite(column)
-        _, codes, counts = np.unique(column[given], return_inverse=True, return_counts=True)
+        values, codes, counts = np.unique(column[given], return_inverse=True, return_counts=True)
         if len(counts) < 2:
             continue
         shares = counts / counts.sum()
         thresholds = ndtri(shares.cumsum()[:-1])
         density = np.exp(-(thresholds**2) / 2) / np.sqrt(2 * np.pi)
-        means = -np.diff(density, prepend=0, append=0) / shares
-        column[given] = means[codes]
+        if normal_scores:
+            values = -np.diff(density, prepend=0, append=0) / shares
+            column[given] = values[codes]
         ordinal = item.kind == "likert" and len(counts) <= MOST_CATEGORIES
         if ordinal or (shares.max() >= _PILE and counts.max() >= FEW_PERSONS):
             borders = np.arange(len(thresholds)) if ordinal else _borders(shares)
             cuts[place], categories[given, place] = thresholds[borders], borders.searchsorted(codes)
-            fidelity[place], minority[place] = np.sqrt(shares @ means**2), 1 - shares.max()
+            spread = np.sqrt(shares @ (values - shares @ values) ** 2)
+            fidelity[place], minority[place] = np.diff(values) @ density / spread, 1 - shares.max()
 
     plain, attenuation = Correlations.pearson(scores), np.outer(fidelity, fidelity)
     matrix = (plain.matrix / attenuation).clip(-LARGEST, LARGEST)

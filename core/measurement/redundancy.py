@@ -4,7 +4,6 @@ A fit cannot show them: a pair that has captured the trait leaves no residual of
 trait is taken from the other items, and the pair is set against that.
 """
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -17,8 +16,11 @@ _COPY = 0.99
 _GAP = 0.1
 """By how much a cluster's correlations must exceed those of its items with any other."""
 _LARGEST_CLUSTER = 5
+_SUSPECTS = 12
+"""If so many closer clusters leave the trait alone, the rest will too."""
 _CLUSTER_CORRELATION = 0.7
 """Three or more items that correlate less are a narrow trait, not one question asked again."""
+_REPEAT_AMONG_TRAITS = 0.8
 _EXCESS = 0.15
 _CRITICAL_Z = 3.3
 _OVERSTATEMENT = 0.04
@@ -64,13 +66,20 @@ def without_doublets(correlations: Correlations) -> Floats:
     return matrix
 
 
-def overlaps(correlations: Correlations, seed: int) -> list[Overlap]:
-    """Those of one dimension. A redundant one can hide another, so the search then starts again."""
+def overlaps(correlations: Correlations, seed: int, *, mixed: bool) -> list[Overlap]:
+    """Those of one dimension. A redundant one can hide another, so the search then starts again.
+
+    Where a dimension is `mixed` from several traits, many items share more than its one factor,
+    and only the closest are taken for repeats.
+    """
     left, settled = np.arange(len(correlations)), []
     while True:
         part, milder = correlations.of(left), []
-        for cluster in _clusters(_strength(part), min(_LARGEST_CLUSTER, len(left) - 2)):
-            if found := _overlap(part, cluster, seed):
+        largest = min(_LARGEST_CLUSTER, len(left) - 2)
+        clusters = _clusters(_strength(part), largest, _REPEAT_AMONG_TRAITS if mixed else 0)
+        unpaired = len(left) - len({item for cluster in clusters for item in cluster})
+        for cluster in clusters[:_SUSPECTS]:
+            if found := _overlap(part, cluster, unpaired, seed):
                 if found.redundant:
                     settled.append(Overlap(left[found.items], redundant=True))
                     left = np.delete(left, found.items[1:])
@@ -84,7 +93,7 @@ def _strength(correlations: Correlations) -> Floats:
     return np.abs(correlations.matrix) * correlations.weights
 
 
-def _clusters(strength: Floats, largest: int) -> Iterator[Members]:
+def _clusters(strength: Floats, largest: int, floor: float = 0) -> list[Members]:
     """Items that are all much nearer to each other than to any other, the nearest first."""
     nearest = (-strength).argsort(axis=1, kind="stable")
     ranked = np.take_along_axis(strength, nearest, axis=1)
@@ -94,13 +103,15 @@ def _clusters(strength: Floats, largest: int) -> Iterator[Members]:
             cluster = np.sort([item, *nearest[item, : size - 1]])
             least = strength[np.ix_(cluster, cluster)][np.triu_indices(size, 1)].min()
             apart = least - ranked[cluster, size - 1].max() >= _GAP
-            if apart and (size == 2 or least >= _CLUSTER_CORRELATION):
+            if apart and least >= max(floor, _CLUSTER_CORRELATION if size > 2 else 0):
                 found[tuple(cluster)] = least
-    for members in sorted(found, key=lambda members: -found[members]):
-        yield np.array(members)
+    return [np.array(own) for own in sorted(found, key=lambda own: -found[own])]
 
 
-def _overlap(correlations: Correlations, cluster: Members, seed: int) -> Overlap | None:
+def _overlap(
+    correlations: Correlations, cluster: Members, unpaired: int, seed: int
+) -> Overlap | None:
+    """`unpaired` counts the dimension's items that are in no cluster."""
     others = np.setdiff1d(np.arange(len(correlations)), cluster)
     rest = correlations.of(others)
     loadings = np.zeros(len(correlations))
@@ -113,8 +124,8 @@ def _overlap(correlations: Correlations, cluster: Members, seed: int) -> Overlap
         return None
     among = np.abs(correlations.matrix[np.ix_(cluster, cluster)])[np.triu_indices(len(cluster), 1)]
     same_question = excess >= _SAME_QUESTION * (1 - among.mean() + excess)
-    # Against only two others, a pair has as good a claim to be the trait as they have.
-    captures = overstatement >= _CAPTURE and len(others) > len(cluster)
+    # Unless the plain items outnumber it, a cluster has as good a claim to be the trait.
+    captures = overstatement >= _CAPTURE and unpaired > len(cluster)
     information = correlations.pairs.diagonal()[cluster] * loadings[cluster] ** 2
     return Overlap(cluster[(-information).argsort(kind="stable")], same_question or captures)
 

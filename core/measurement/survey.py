@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from itertools import combinations
+from itertools import combinations, compress
 
 import numpy as np
 from numpy.typing import NDArray
@@ -68,7 +68,8 @@ class Survey:
         names = grouping.christened(
             [group.name for group in groups], [[self._names[i] for i in own] for own in members]
         )
-        shared = [overlap for group in groups for overlap in self._overlaps(group.items)]
+        mixed = [self._mixed(group) for group in groups]
+        shared = [own for pair in zip(groups, mixed, strict=True) for own in self._overlaps(*pair)]
         kept = self._spokesmen(shared)
         counted = [np.setdiff1d(group.items, list(kept)) for group in groups]
         traits = Traits.fitted(self._correlations, counted)
@@ -109,7 +110,7 @@ class Survey:
                 for item, better in traits.misplaced(self._correlations).items()
                 if groups[home[item]].name and sound[better] and linked[home[item], better]
             },
-            mixed=tuple(name for name, own in zip(names, groups, strict=True) if self._mixed(own)),
+            mixed=tuple(compress(names, mixed)),
             alike=tuple(
                 Alike(first=names[a], second=names[b], correlation=between[a, b])
                 for a, b in pairs
@@ -168,9 +169,9 @@ class Survey:
                 home[copy] = named.get(self._labels[copy], home[original])
         return home
 
-    def _overlaps(self, items: Members) -> list[Overlap]:
-        found = overlaps(self._correlations.of(items), self._seed)
-        return [replace(overlap, items=items[overlap.items]) for overlap in found]
+    def _overlaps(self, group: Group, mixed: bool) -> list[Overlap]:
+        found = overlaps(self._correlations.of(group.items), self._seed, mixed=mixed)
+        return [replace(overlap, items=group.items[overlap.items]) for overlap in found]
 
     def _spokesmen(self, shared: list[Overlap]) -> dict[int, int]:
         """Each redundant item, with the one that counts in its place."""
