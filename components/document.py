@@ -89,6 +89,17 @@ class Controls:
 
 
 @dataclass(frozen=True)
+class Revisions:
+    """Buttons that run the analysis again: label -> the fields of the request that change.
+
+    Pages only, and not in shared views.
+    """
+
+    title: str
+    changes: Mapping[str, Mapping[str, Any]]
+
+
+@dataclass(frozen=True)
 class Choice:
     """Alternatives behind a drop-down, which the address remembers. They do not nest."""
 
@@ -102,7 +113,9 @@ class Choice:
     """Whether reports and workbooks hold every option, or only the default."""
 
 
-Block = Text | Notice | Bullets | Code | Plot | Table | Links | Download | Controls | Choice
+Block = (
+    Text | Notice | Bullets | Code | Plot | Table | Links | Download | Controls | Revisions | Choice
+)
 
 
 @dataclass(frozen=True)

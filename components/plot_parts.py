@@ -8,6 +8,14 @@ from components.theme import MUTED
 AXIS_ROOM = {"l": 64, "r": 16, "t": 48, "b": 54}
 """Margins for a legend and two titled axes. Plotly draws a figure twice if it has to make room."""
 
+SIGNED_COLOURS = [
+    [0, "rgba(213,94,0,1)"],
+    [0.5, "rgba(213,94,0,0)"],
+    [0.5, "rgba(15,127,196,0)"],
+    [1, "rgba(15,127,196,1)"],
+]
+"""For correlations. It is clear at zero, so that it suits a light and a dark page."""
+
 
 def titled(text: str, **axis: Any) -> dict[str, Any]:
     """An axis with a title."""

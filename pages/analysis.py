@@ -1,5 +1,6 @@
 """One analysis: its place in the queue, its progress, and its result."""
 
+import json
 from typing import Any
 
 import dash
@@ -7,7 +8,7 @@ from dash import ALL, MATCH, Input, Output, State, callback, clientside_callback
 
 from components.analysis import manage, view
 from components.analysis.blocks import Renderer, chosen
-from components.analysis.revision import refresh
+from components.analysis.revision import refresh, revise
 from components.document import Choice, Section
 from components.elements import go_to, link_button, page
 from components.web.visitor import workspace
@@ -152,6 +153,17 @@ def _cancel_or_resume(clicks: list[int], key: str) -> None:
         mine = workspace()
         (mine.cancel if dash.ctx.triggered_id["analysis-action"] == "cancel" else mine.resume)(key)
         refresh()
+
+
+@callback(
+    Input({"analysis-revise": ALL}, "n_clicks"),
+    State("analysis-id", "data"),
+    State("analysis-tabs", "value", allow_optional=True),
+    prevent_initial_call=True,
+)
+def _revise(_: list[int], key: str, tab: str | None) -> None:
+    if any(event["value"] for event in dash.ctx.triggered):
+        revise(key, tab=tab, **json.loads(dash.ctx.triggered_id["analysis-revise"]))
 
 
 @callback(

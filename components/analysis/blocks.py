@@ -1,5 +1,6 @@
 """A document's blocks as Dash components."""
 
+import json
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -60,6 +61,12 @@ class Renderer:
                 return html.Div([download_link(block.label, path), _caption(block.caption)])
             case blocks.Controls() if private:
                 return block.build()
+            case blocks.Revisions() if private:
+                buttons = [
+                    html.Button(label, id={"analysis-revise": json.dumps(own)}, className="button")
+                    for label, own in block.changes.items()
+                ]
+                return card(html.Div(buttons, className="row"), title=block.title)
             case blocks.Choice():
                 return self._choice(block)
         return None

@@ -3,7 +3,10 @@
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 
+import numpy as np
+
 from components.document import Block, Choice, Document, Links, Notice, Plot, Section, Table, Text
+from components.measurement import traits
 from components.slider import figures, frames, wording
 from components.teaching.links import item_paths
 from core.slider.families.registry import FAMILIES
@@ -17,11 +20,16 @@ _PROTOCOL_SOURCES = {
     ),
     "published": wording.VIGNETTE,
 }
+_PROPAGATION = (
+    "Minka, T. P. (2001). Expectation propagation for approximate Bayesian inference. Proceedings "
+    "of the 17th Conference on Uncertainty in Artificial Intelligence, 362–369."
+)
 _LEGEND = "Click a name in the legend to show or hide its model."
 
 
 def document(result: SliderResult) -> Document:
     sections = {
+        "traits": ("Traits", _traits),
         "comparison": ("Comparison", _comparison),
         "items": ("Items", _items),
         "models": ("Parameters", _models),
@@ -29,6 +37,8 @@ def document(result: SliderResult) -> Document:
         "persons": ("Person scores", _persons),
     }
     sources = {model.family.reference for model in result.models}
+    if len(result.dimensions) > 1:
+        sources.add(_PROPAGATION)
     return Document(
         verdict=wording.verdict(result),
         sections=[
@@ -57,13 +67,24 @@ def _warnings(result: SliderResult) -> list[str]:
     for model in result.models:
         for warning in model.warnings:
             said.setdefault(warning, []).append(model.family.label)
-    return [*result.warnings, *(f"{text} ({'; '.join(models)})" for text, models in said.items())]
+    return [
+        *wording.cautions(result),
+        *(f"{text} ({'; '.join(own)})" for text, own in said.items()),
+    ]
+
+
+def _traits(result: SliderResult) -> Iterator[Block]:
+    model, structure = result.scoring, result.structure
+    population = model.fitted.population if model.fitted else None
+    yield from traits.blocks(
+        result.traits(model), structure, population, result.turned, model.family.label
+    )
 
 
 def _each_model(
     result: SliderResult, blocks: Callable[[ModelResult], Iterable[Block]], report_all: bool = True
 ) -> Choice:
-    models = {model.model: model for model in result.ranked()}
+    models = {model.model: model for model in (result.scoring, *result.ranked())}
     options = {key: model.family.label for key, model in models.items()}
     return Choice("model", "Model", options, lambda key: blocks(models[key]), report_all)
 
@@ -136,7 +157,7 @@ def _items(result: SliderResult) -> Iterator[Block]:
         "All items",
         frames.items(result),
         "The step is read from the answers. The loading is the item's correlation with what the "
-        "items have in common.",
+        "items of its trait have in common.",
         digits=2,
     )
 
@@ -223,21 +244,24 @@ def _predictions(result: SliderResult) -> Iterator[Block]:
 
 
 def _persons(result: SliderResult) -> Iterator[Block]:
-    best, *others = result.ranked()
+    best = result.scoring
+    others = [model for model in result.ranked() if model is not best]
+    if np.isnan(best.scores).all():
+        yield Text("The items have no common trait, so there are no scores to give.", lead=True)
+        return
 
     def blocks(model: ModelResult) -> Iterator[Block]:
         yield Plot(
             "Scores and their uncertainty",
-            partial(figures.score_precision, model),
-            "A dot per person, up to 1,000.",
+            partial(figures.score_precision, result, model),
+            "A dot per score, up to 1,000.",
             half=bool(others),
         )
         if others:
             other = best if model is not best else min(others, key=_correlation_with_best)
-            role = "best" if other is best else "least correlated"
             yield Plot(
-                f"Against the {role} model",
-                partial(figures.scores_against, model, other),
+                f"Against {other.family.label if other is best else 'the least correlated model'}",
+                partial(figures.scores_against, result, model, other),
                 "On the diagonal the two models agree.",
                 half=True,
             )
@@ -245,8 +269,8 @@ def _persons(result: SliderResult) -> Iterator[Block]:
             _key("person-scores", model),
             f"Person scores: {model.family.label}",
             frames.person_scores(result, model),
-            "In standard deviations of the trait, in the order of the file. Persons without an "
-            "answer have no score.",
+            "In standard deviations of the trait, in the order of the file. A person has no "
+            "score on a trait without an answer to any of its items.",
             digits=2,
             personal=True,
         )
@@ -261,7 +285,8 @@ def _persons(result: SliderResult) -> Iterator[Block]:
     yield Plot(
         "Where the items measure well",
         partial(figures.total_information, result),
-        f"A score's standard error is about 1 / √(1 + information). {_LEGEND}",
+        "A score's standard error is about 1 / √(1 + information). "
+        + (_LEGEND if len(result.dimensions) == 1 else "Related traits make it a little smaller."),
     )
 
 

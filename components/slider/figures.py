@@ -179,12 +179,21 @@ def model_information(result: SliderResult, model: ModelResult) -> Figure:
 
 
 def total_information(result: SliderResult) -> Figure:
-    featured = _featured(result)
-    traces = [
-        _model_line(m, CURVE_THETA, m.curves.information.sum(axis=1), m.model in featured)
-        for m in result.models
-    ]
-    return _over_theta(traces, titled("Information of all items", rangemode="tozero"))
+    """A line for each model or, with several traits, for each trait under the scoring model."""
+    if len(result.dimensions) == 1:
+        featured = _featured(result)
+        traces = [
+            _model_line(m, CURVE_THETA, m.curves.information.sum(axis=1), m.model in featured)
+            for m in result.models
+        ]
+    else:
+        homes, model = np.array([one.item.dimension for one in result.items]), result.scoring
+        traces = [
+            _model_line(model, CURVE_THETA, model.curves.information @ (homes == name))
+            | {"name": plot_text(name), "line": theme.line(index, 2)}
+            for index, name in enumerate(result.dimensions)
+        ]
+    return _over_theta(traces, titled("Information of its items", rangemode="tozero"))
 
 
 def _diagonal(low: float, high: float) -> dict[str, Any]:
@@ -226,29 +235,42 @@ def predicted_against_actual(model: ModelResult) -> Figure:
     return {"data": [cloud, means], "layout": layout}
 
 
-def _person_cloud(model: ModelResult, x: NDArray[Any], y: NDArray[Any]) -> dict[str, Any]:
-    """At most 1,000 persons, evenly spread over x. Sorting also unties them from their rows."""
-    order = np.argsort(x)[: np.isfinite(x).sum()]
-    shown = order[np.linspace(0, order.size - 1, min(order.size, 1000)).astype(int)]
-    return {
-        "type": "scatter",
-        "mode": "markers",
-        "x": _numbers(x[shown]),
-        "y": _numbers(y[shown]),
-        "marker": {"color": theme.translucent(COLOURS[model.model], 0.5), "size": 6},
-        "hovertemplate": "%{x:.2f}, %{y:.2f}<extra></extra>",
-    }
+def _person_clouds(
+    result: SliderResult, model: ModelResult, x: NDArray[Any], y: NDArray[Any]
+) -> list[dict[str, Any]]:
+    """At most 1,000 scores, evenly spread over x. Sorting also unties them from their rows."""
+    traces, several = [], len(result.dimensions) > 1
+    for index, name in enumerate(result.dimensions):
+        order = np.argsort(x[:, index])[: np.isfinite(x[:, index]).sum()]
+        count = min(order.size, 1000 // len(result.dimensions))
+        shown = order[np.linspace(0, order.size - 1, count).astype(int)]
+        colour = theme.colour(index) if several else COLOURS[model.model]
+        traces.append(
+            {
+                "type": "scatter",
+                "mode": "markers",
+                "name": plot_text(name),
+                "showlegend": several,
+                "x": _numbers(x[shown, index]),
+                "y": _numbers(y[shown, index]),
+                "marker": {"color": theme.translucent(colour, 0.6), "size": 6},
+                "hovertemplate": "%{x:.2f}, %{y:.2f}<extra></extra>",
+            }
+        )
+    return traces
 
 
-def score_precision(model: ModelResult) -> Figure:
+def score_precision(result: SliderResult, model: ModelResult) -> Figure:
+    traces = _person_clouds(result, model, model.scores, model.score_sds)
     layout = {"xaxis": titled("Score θ"), "yaxis": titled("Its standard error", rangemode="tozero")}
-    return {"data": [_person_cloud(model, model.theta, model.theta_sd)], "layout": layout}
+    return {"data": traces, "layout": _legend_below(traces) | layout}
 
 
-def scores_against(model: ModelResult, other: ModelResult) -> Figure:
+def scores_against(result: SliderResult, model: ModelResult, other: ModelResult) -> Figure:
+    traces = _person_clouds(result, model, other.scores, model.scores)
     layout = {
-        "shapes": [_diagonal(float(np.nanmin(other.theta)), float(np.nanmax(other.theta)))],
+        "shapes": [_diagonal(float(np.nanmin(other.scores)), float(np.nanmax(other.scores)))],
         "xaxis": titled(f"θ under {other.family.label}"),
         "yaxis": titled(f"θ under {model.family.label}"),
     }
-    return {"data": [_person_cloud(model, other.theta, model.theta)], "layout": layout}
+    return {"data": traces, "layout": _legend_below(traces) | layout}

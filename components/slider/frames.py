@@ -8,13 +8,13 @@ from core.slider.result import ModelResult, SliderResult
 from core.slider.scores import Way
 
 
-def _standing(model: ModelResult, best: ModelResult, way: Way) -> str:
-    word = "best" if model is best else "tied" if model.behind[way].could_be_zero else "worse"
+def _standing(result: SliderResult, model: ModelResult, way: Way) -> str:
+    best, *tied = (one.model for one in result.tied(way))
+    word = "best" if model.model == best else "tied" if model.model in tied else "worse"
     return f"{word}, improper" if model.improper else word
 
 
 def comparison(result: SliderResult, way: Way) -> pd.DataFrame:
-    ranked = result.ranked(way)
     return pd.DataFrame(
         {
             "Model": model.family.label,
@@ -22,9 +22,9 @@ def comparison(result: SliderResult, way: Way) -> pd.DataFrame:
             "SE": model.log_probability[way].se,
             "Behind best": model.behind[way].value,
             "Paired SE": model.behind[way].se,
-            "Standing": _standing(model, ranked[0], way),
+            "Standing": _standing(result, model, way),
         }
-        for model in ranked
+        for model in result.ranked(way)
     )
 
 
@@ -43,9 +43,11 @@ def point_predictions(result: SliderResult) -> pd.DataFrame:
 
 
 def items(result: SliderResult) -> pd.DataFrame:
+    any_reversed = any(summary.item.reversed for summary in result.items)
     return pd.DataFrame(
         {
             "Item": summary.item.name,
+            **({"Trait": summary.item.dimension} if len(result.dimensions) > 1 else {}),
             "Answers": summary.answered,
             "Scale": f"{summary.item.low:g} to {summary.item.high:g} by {summary.step:.4g}",
             "Mean": summary.mean,
@@ -53,6 +55,7 @@ def items(result: SliderResult) -> pd.DataFrame:
             "% at low": 100 * summary.shares[0],
             "% at high": 100 * summary.shares[-1],
             "Loading": summary.loading,
+            **({"Reversed": summary.item.reversed} if any_reversed else {}),
         }
         for summary in result.items
     )
@@ -68,6 +71,8 @@ def frequent_values(result: SliderResult, index: int) -> pd.DataFrame:
 
 def parameters(result: SliderResult, model: ModelResult) -> pd.DataFrame:
     columns: dict[str, object] = {"Item": [summary.item.name for summary in result.items]}
+    if len(result.dimensions) > 1:
+        columns["Trait"] = [summary.item.dimension for summary in result.items]
     for quantity in model.family.quantities:
         words = parameter_name(quantity.name.capitalize())
         estimate = model.estimates[quantity.name]
@@ -77,10 +82,11 @@ def parameters(result: SliderResult, model: ModelResult) -> pd.DataFrame:
 
 
 def agreement(result: SliderResult) -> pd.DataFrame:
+    reliability = "Reliability" if len(result.dimensions) == 1 else "Mean reliability"
     return pd.DataFrame(
         {
             "Model": model.family.label,
-            "Reliability": model.reliability,
+            reliability: np.nanmean([trait.reliability for trait in result.traits(model)]),
             "Correlation": model.agreement.correlation,
             "Rank correlation": model.agreement.rank_correlation,
             "Median shift in percentile": model.agreement.typical_shift,
@@ -92,14 +98,14 @@ def agreement(result: SliderResult) -> pd.DataFrame:
 
 
 def person_scores(result: SliderResult, model: ModelResult) -> pd.DataFrame:
-    theta = pd.Series(model.theta.astype(float).round(5))
-    scores = pd.DataFrame(
-        {
-            "Score θ": theta,
-            "SE": model.theta_sd.astype(float).round(5),
-            "Percentile": np.round(100 * (theta.rank() - 0.5) / theta.count(), 2),
-        }
-    )
+    scores = pd.DataFrame()
+    for name, means, sds in zip(result.dimensions, model.scores.T, model.score_sds.T, strict=True):
+        theta = pd.Series(means.astype(float).round(5))
+        percentiles = np.round(100 * (theta.rank() - 0.5) / max(theta.count(), 1), 2)
+        headings = ["Score θ", "SE", "Percentile"]
+        if len(result.dimensions) > 1:
+            headings = [f"{name} score", f"{name} SD", f"{name} percentile"]
+        scores[headings] = np.column_stack([theta, sds.astype(float).round(5), percentiles])
     name = f"{result.id_column} (id)" if result.id_column in scores else result.id_column
     scores.insert(0, name, result.ids)
     return scores

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
+from components.measurement.wording import findings, measured, source, spelt
 from components.numerals import number
 from core.numerics.estimates import Measure
 from core.slider.families.registry import FAMILIES
@@ -38,7 +39,7 @@ def way_phrase(result: SliderResult, way: Way) -> str:
 
 def ranking_sentence(result: SliderResult, way: Way) -> str:
     ranked, tied = result.ranked(way), result.tied(way)
-    best, rest = ranked[0], [model for model in ranked if not model.behind[way].could_be_zero]
+    best, rest = ranked[0], ranked[len(tied) :]
     score = (
         f"mean log-probability of {with_margin(best.log_probability[way])} "
         f"{way_phrase(result, way)}"
@@ -59,8 +60,11 @@ def ranking_sentence(result: SliderResult, way: Way) -> str:
 
 
 def verdict(result: SliderResult) -> str:
-    """The deciding score, and the other one if it tells a different story."""
-    sentences = [ranking_sentence(result, result.way)]
+    """What is measured, the deciding score, and the other one if it tells a different story."""
+    sentences = [measured(result.traits(result.scoring), result.structure)]
+    if result.scoring.overconfident and np.isfinite(result.scoring.scores).any():
+        sentences.append("No fit is proper, so the reliability may be too high.")
+    sentences.append(ranking_sentence(result, result.way))
     for way in result.ways[1:]:
         tied, ranked = result.tied(way), result.ranked(way)
         if {model.model for model in tied} != {model.model for model in result.tied()}:
@@ -71,6 +75,14 @@ def verdict(result: SliderResult) -> str:
             else:
                 sentences.append(f"{where}, {labels(tied)} tie.")
     return " ".join(sentences)
+
+
+def cautions(result: SliderResult) -> list[str]:
+    """What the reader should know whichever model wins."""
+    if not result.structure:
+        return list(result.warnings)
+    traits = result.traits(result.scoring)
+    return [*result.warnings, *findings(result.structure, traits, result.reversed, result.turned)]
 
 
 def crowding_sentence(crowding: Crowding, items: Sequence[Item]) -> str:
@@ -117,12 +129,14 @@ def reasons(result: SliderResult) -> str:
 
 
 def scores_sentence(result: SliderResult) -> str:
-    best, *others = result.ranked()
-    opening = (
-        f"Under {best.family.label}, the person scores have a reliability of "
-        f"{number(best.reliability)}."
-    )
-    if best.improper:
+    best = result.scoring
+    others = [model for model in result.ranked() if model is not best]
+    values = [trait.reliability for trait in result.traits(best) if trait.scored]
+    span = " to ".join(dict.fromkeys([number(min(values)), number(max(values))]))
+    opening = f"Under {best.family.label}, the person scores have a reliability of {span}."
+    if best is not result.ranked()[0]:
+        opening += " The models that predict better are improper, and overrate their own scores."
+    if best.overconfident:
         opening += " Its fit is improper, so that figure may be too high."
     compared = [(model.agreement, model) for model in others if model.agreement]
     if not compared:
@@ -136,6 +150,30 @@ def scores_sentence(result: SliderResult) -> str:
         f"{furthest.typical_shift:.1f} percentile points, and {furthest.moved:.0%} move more than "
         "10."
     )
+
+
+def _traits_phrase(result: SliderResult) -> str:
+    if len(result.dimensions) == 1:
+        return "a standard normal trait"
+    traits = spelt(len(result.dimensions), "correlated standard normal trait")
+    return f"{traits}, integrated out by expectation propagation (Minka, 2001)"
+
+
+def _arrangement(result: SliderResult) -> str:
+    """Every decision about the items, wherever it was made."""
+    structure, items = result.structure, [summary.item for summary in result.items]
+    sentences = [source(structure).replace("that you set", "set in advance")] if structure else []
+    if len(result.dimensions) > 1:
+        each = (
+            f"{trait.name} ({listed((item.name for item in trait.items), len(items))})"
+            for trait in result.traits(result.scoring)
+        )
+        sentences.append(f"The traits were {'; '.join(each)}.")
+    if mirrored := [item.name for item in items if item.reversed]:
+        sentences.append(f"Scored in reverse: {listed(mirrored, len(items))}.")
+    if structure and structure.dropped:
+        sentences.append(f"Left out as redundant: {listed(structure.dropped, len(items))}.")
+    return "".join(f"{sentence} " for sentence in sentences)
 
 
 def methods(result: SliderResult) -> str:
@@ -158,8 +196,9 @@ def methods(result: SliderResult) -> str:
     if result.protocol == "standard":
         estimation = (
             f"Each answer stood for the interval of its recording step ({steps}). Parameters were "
-            "estimated from all observed answers by marginal maximum likelihood with a standard "
-            "normal trait, with standard errors from the observed information (Louis, 1982). "
+            "estimated from all observed answers by marginal maximum likelihood with "
+            f"{_traits_phrase(result)}, with standard errors from the observed information (Louis, "
+            "1982). "
             "Person scores are posterior means. Predictions integrated over each person's "
             "posterior, and probability beyond a bound counted towards the end bin."
         )
@@ -174,8 +213,9 @@ def methods(result: SliderResult) -> str:
     return (
         f"The answers of {result.persons:,} persons to {len(result.items)} items were rescaled to "
         f"the unit interval by their declared bounds and fitted with these models: {models}. "
-        f"{estimation} {split} The {result.hidden:,} hidden answers of {result.tested:,} persons "
+        f"{_arrangement(result)}{estimation} {split} "
+        f"The {result.hidden:,} hidden answers of {result.tested:,} persons "
         f"were scored by their log-probability {ways}. Standard errors are clustered by person, ± "
         "gives a 95% interval, and a model is called tied with the best when the interval of their "
-        "paired difference holds zero."
+        "paired difference holds zero and every better model is tied too."
     )

@@ -33,14 +33,28 @@ def _parameters(result: "SliderResult", model: "ModelResult", field: str) -> dic
     parameters = {}
     for quantity in model.family.quantities:
         values = getattr(model.estimates[quantity.name], field).tolist()
-        parameters[quantity.name] = (
-            values[0] if quantity.shared else dict(zip(names, values, strict=True))
-        )
+        # Müller's trait SD is shared only within a trait.
+        shared = quantity.shared and len(set(model.estimates[quantity.name].value)) == 1
+        parameters[quantity.name] = values[0] if shared else dict(zip(names, values, strict=True))
     return parameters
+
+
+def _correlations(result: "SliderResult", model: "ModelResult") -> dict[str, Any]:
+    """Trait -> other trait -> value, se, low and high, where the answers can show it."""
+    from components.measurement.traits import correlation_frame
+
+    found: dict[str, Any] = {}
+    if model.fitted:
+        pairs = correlation_frame(result.traits(model), model.fitted.population)
+        for one, other, *numbers in pairs.itertuples(index=False):
+            estimate = dict(zip(("value", "se", "low", "high"), numbers, strict=True))
+            found.setdefault(one, {})[other] = found.setdefault(other, {})[one] = estimate
+    return found
 
 
 def _model(result: "SliderResult", model: "ModelResult") -> dict[str, Any]:
     score, behind = model.log_probability[result.way], model.behind[result.way]
+    reliabilities = {trait.name: trait.reliability for trait in result.traits(model)}
     return {
         "mean_log_prob": score.value,
         "mean_log_prob_se": score.se,
@@ -53,7 +67,9 @@ def _model(result: "SliderResult", model: "ModelResult") -> dict[str, Any]:
         "correlation_se": model.correlation.se,
         "outside": model.outside,
         "log_likelihood": model.log_likelihood,
-        "reliability": model.reliability,
+        "reliability": reliabilities[result.dimensions[0]] if len(reliabilities) == 1 else None,
+        "reliabilities": reliabilities,
+        "trait_correlations": _correlations(result, model),
         "person_scores_against_best": model.agreement and model.agreement.model_dump(),
         "parameters": _parameters(result, model, "value"),
         "standard_errors": _parameters(result, model, "se"),
@@ -69,7 +85,14 @@ def _summary(result: "SliderResult") -> dict[str, Any]:
         "correlation": None,
         "parameters": {},
     }
+    from components.slider.wording import cautions
+
+    traits = result.traits(result.scoring)
     return {
+        "dimensions": {trait.name: [item.name for item in trait.items] for trait in traits},
+        "scales": {trait.name: {"reliability": trait.reliability} for trait in traits},
+        "scoring_model": result.scoring.model,
+        "reversed": [summary.item.name for summary in result.items if summary.item.reversed],
         "protocol": result.protocol,
         "bins": "native" if result.way == "native" else result.bins,
         "persons": result.persons,
@@ -81,7 +104,7 @@ def _summary(result: "SliderResult") -> dict[str, Any]:
             **{model.model: _model(result, model) for model in result.models},
             **{model: {**nothing, "warnings": [why]} for model, why in result.failures.items()},
         },
-        "warnings": list(result.warnings),
+        "warnings": cautions(result),
     }
 
 
@@ -115,6 +138,18 @@ COMMANDS = (
                 "bins",
                 "score N equal bins (6 by default), or the recording step",
                 {"metavar": "N|native"},
+            ),
+            Option(
+                "--traits",
+                "traits",
+                "find N traits in the answers, in place of the table's dimensions",
+                {"type": int, "metavar": "N"},
+            ),
+            Option(
+                "--turn",
+                "turn",
+                "make the other end of these dimensions high",
+                {"nargs": "+", "metavar": "DIMENSION"},
             ),
             Option(
                 "--hidden",

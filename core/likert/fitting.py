@@ -14,7 +14,6 @@ from core.likert.checks.replication import Replication, replicate
 from core.likert.coding import MISSING, Coded, code
 from core.likert.comparison import standard_error
 from core.likert.density.layout import lay_out
-from core.likert.density.vector_math import Floats
 from core.likert.fit_record import (
     HIGH_PARETO_K,
     Diagnostics,
@@ -31,6 +30,7 @@ from core.likert.models import MODELS, Specification, Targets
 from core.likert.sampling.sampler import Sample, sample
 from core.likert.simulation import TrueItem, simulate
 from core.likert.standardised import Standardised, person_traits
+from core.numerics.arrays import Floats
 from core.tables.responses import Responses
 from core.work import checkpoint, one_blas_thread
 

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from pydantic import Field, model_validator
 
+from core.measurement.precision import fisher_information
 from core.records import Record
 
 Link = Literal["adjacent", "cumulative"]
@@ -237,10 +238,8 @@ def information(
     link: Link, trait: ArrayLike, discrimination: ArrayLike, thresholds: ArrayLike
 ) -> NDArray[np.float64]:
     """An item's Fisher information about the trait, shaped (...)."""
-    probabilities = category_probabilities(link, trait, discrimination, thresholds)
-    if link == "cumulative":
-        # For a logistic cumulative link the usual sum over categories collapses to this.
-        unit = (1 - (probabilities**3).sum(axis=-1)) / 3
-    else:
-        unit = score_moments(probabilities)[1]
-    return np.square(discrimination) * unit
+
+    def probabilities(theta: NDArray[np.float64]) -> NDArray[np.float64]:
+        return category_probabilities(link, theta, discrimination, thresholds)
+
+    return fisher_information(probabilities, np.asarray(trait, dtype=float)).sum(axis=-1)

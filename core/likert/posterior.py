@@ -20,8 +20,8 @@ from core.likert.density.layout import (
     Layout,
     Workspace,
 )
-from core.likert.density.vector_math import Floats
 from core.likert.fit_record import Variable
+from core.numerics.arrays import Floats
 
 GENERAL = "general"
 ITEM_AXIS = "item"

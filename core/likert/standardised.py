@@ -11,11 +11,11 @@ from numpy.typing import NDArray
 
 from core.likert.checks.joint_draws import spread_evenly
 from core.likert.density.layout import PERSONS
-from core.likert.density.vector_math import Floats
 from core.likert.fit_record import Contrast, Curves, Estimate, Estimates, ItemParameters
 from core.likert.models import Link, information
 from core.likert.posterior import Posterior
 from core.likert.sampling.sampler import Sample
+from core.numerics.arrays import Floats
 
 TRAIT_GRID = np.linspace(-4, 4, 81)
 CURVE_DRAWS = 200

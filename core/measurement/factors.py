@@ -11,7 +11,7 @@ _ONE_IN_A_HUNDRED = 2.7
 """In SDs of the largest eigenvalue of noise, which is skewed to the right."""
 
 
-def extracted(matrix: Floats, weights: Floats, count: int) -> Floats:
+def extracted(matrix: Floats, weights: Floats, count: int, rounds: int = 300) -> Floats:
     """(items, count): the loadings with the least weighted squared residuals (minres).
 
     Each round fills in the diagonal, and whatever else lacks weight, from the loadings so far,
@@ -21,7 +21,7 @@ def extracted(matrix: Floats, weights: Floats, count: int) -> Floats:
     values, vectors = np.linalg.eigh(known + np.diag(np.abs(known).max(axis=1)))
     loadings = vectors[:, : -count - 1 : -1] * np.sqrt(np.maximum(values[: -count - 1 : -1], 1e-3))
     complete = np.count_nonzero(unknown) == len(matrix)
-    for _ in range(300):
+    for _ in range(rounds):
         if complete:
             communality = np.minimum(np.square(loadings).sum(axis=1), MOST_COMMUNALITY)
             image = known @ loadings + communality[:, None] * loadings

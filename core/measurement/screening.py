@@ -59,3 +59,16 @@ class Limits:
 
     def check_items(self, items: int) -> None:
         refuse_beyond(items, self.most_items, "items", "Fit one part of the instrument at a time.")
+
+
+def refuse_off_the_scale(responses: Responses) -> None:
+    for item, column in zip(responses.items, responses.answers.T, strict=True):
+        if not -np.inf < item.low < item.high < np.inf:
+            raise InputError(f"The bounds of {item.name} must be finite, the lower one first.")
+        slack = 1e-9 * (item.high - item.low)
+        beyond = column[(column < item.low - slack) | (column > item.high + slack)]
+        if beyond.size:
+            raise InputError(
+                f"{item.name} has the answer {beyond[0]:g}, outside its bounds of {item.low:g} to "
+                f"{item.high:g}. Widen the bounds, or declare that value as missing."
+            )

@@ -1,6 +1,8 @@
 """Newton's method within bounds, for likelihoods whose second derivatives are dear."""
 
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from typing import Protocol
 
 import numpy as np
@@ -9,6 +11,9 @@ from scipy.linalg import lapack
 from core.numerics.arrays import Floats
 
 MAX_ITERATIONS = 50
+
+Inverse = Callable[[Floats], Floats]
+"""Multiplies a gradient by a positive definite matrix."""
 
 
 class Objective(Protocol):
@@ -38,11 +43,16 @@ class Optimum:
 
     def covariance(self) -> Floats:
         """The inverse information. NaN for parameters that the data leave undetermined."""
-        free = np.flatnonzero(~self.held)
-        information = self.information[np.ix_(free, free)]
+        free = ~self.held
+        if free.all():
+            return _inverse(self.information)
         covariance = np.zeros_like(self.information)
-        covariance[np.ix_(free, free)] = _inverse(information)
+        covariance[np.ix_(free, free)] = _inverse(_part(self.information, free))
         return covariance
+
+
+def _part(information: Floats, free: Floats) -> Floats:
+    return information if free.all() else information[np.ix_(free, free)]
 
 
 def _scale(information: Floats) -> Floats:
@@ -62,44 +72,78 @@ def _inverse(information: Floats) -> Floats:
     return (vectors[:, ~flat] / roots[~flat]) @ vectors[:, ~flat].T / np.outer(scale, scale)
 
 
-def _direction(gradient: Floats, information: Floats, reach: Floats) -> tuple[Floats, float]:
-    """An uphill step within reach, and twice the gain that the least damped step promises."""
-    scale, promise = _scale(information), None
-    scaled, slope = information / np.outer(scale, scale), gradient / scale
-    # Damping shortens the step along flat directions and leaves the well-determined ones alone.
-    for damping in (1e-9, 1e-5, *np.geomspace(1e-3, 1e9, 21)):
-        factor, failed = lapack.dpotrf(scaled + damping * np.eye(slope.size))
-        if failed:
-            continue
-        step = lapack.dpotrs(factor, slope)[0] / scale
-        promise = (1 + damping) * float(step @ gradient) if promise is None else promise
-        if np.all(np.abs(step) <= reach):
-            return step, promise
+_DAMPINGS = (1e-9, 1e-5, *np.geomspace(1e-3, 1e9, 21))
+
+
+def _damped(information: Floats) -> Iterator[tuple[float, Inverse]]:
+    """Inverses of the information with ever more of its diagonal added, where that is definite.
+
+    Damping shortens a step along flat directions and leaves the well-determined ones alone.
+    """
+    scale = _scale(information)
+    for damping in _DAMPINGS:
+        damped = information.T.copy(order="F")
+        damped[np.diag_indices_from(damped)] += damping * scale**2
+        factor, failed = lapack.dpotrf(damped, clean=False, overwrite_a=True)
+        if not failed:
+            yield damping, partial(_solved, factor)
     raise np.linalg.LinAlgError("no step leads uphill")
 
 
-def maximise(
-    objective: Objective, start: Floats, guess: Floats | None = None, tolerance: float = 1e-3
-) -> Optimum:
-    """Climb until the squared distance to the top, in standard errors, is below `tolerance`.
+def _solved(factor: Floats, gradient: Floats) -> Floats:
+    return lapack.dpotrs(factor, gradient)[0]
 
-    With `guess`, the information of a similar problem, BFGS updates stand in for second
-    derivatives for as long as they do well, and the information returned is only approximate.
-    """
+
+def damped_inverse(information: Floats) -> Inverse:
+    return next(_damped(information))[1]
+
+
+def _direction(gradient: Floats, information: Floats, reach: Floats) -> tuple[Floats, float]:
+    """An uphill step within reach, and twice the gain that the least damped step promises."""
+    promise, inverses = None, _damped(information)
+    while True:
+        damping, inverse = next(inverses)
+        step = inverse(gradient)
+        promise = (1 + damping) * float(step @ gradient) if promise is None else promise
+        if np.all(np.abs(step) <= reach):
+            return step, promise
+
+
+def begin(objective: Objective, start: Floats) -> tuple[Floats, float]:
+    """The first point, accepted, and its value."""
+    point = np.clip(start, objective.low, objective.high)
+    if not np.isfinite(objective.value(point)):
+        raise np.linalg.LinAlgError("the starting values are impossible")
+    return point, objective.accept()
+
+
+def unblocked(objective: Objective, point: Floats, gradient: Floats) -> Floats:
+    """Which parameters no bound keeps from going uphill."""
+    below, above = point <= objective.low, point >= objective.high
+    return ~((below & (gradient < 0)) | (above & (gradient > 0)))
+
+
+def climb(objective: Objective, point: Floats, value: float, step: Floats) -> Floats | None:
+    """The end of the step, or of a part of it, that is no lower. It is the point last valued."""
+    for length in 0.4 ** np.arange(12):
+        trial = np.clip(point + length * step, objective.low, objective.high)
+        if objective.value(trial) > value - 1e-5:
+            return trial
+    return None
+
+
+def maximise(objective: Objective, start: Floats, tolerance: float = 1e-3) -> Optimum:
+    """Climb until the squared distance to the top, in standard errors, is below `tolerance`."""
     low, high = objective.low, objective.high
-    point = np.clip(start, low, high)
-    objective.value(point)
-    value = objective.accept()
-    gradient, information = objective.derivatives(second=guess is None)
-    information = guess if information is None else information
-    for iteration in range(MAX_ITERATIONS):
+    point, value = begin(objective, start)
+    for _ in range(MAX_ITERATIONS):
+        gradient, information = objective.derivatives(second=True)
         assert information is not None
-        free = ~(((point <= low) & (gradient < 0)) | ((point >= high) & (gradient > 0)))
-        step = np.zeros_like(point)
+        free, step = unblocked(objective, point, gradient), np.zeros_like(point)
         if converged := not free.any():
             break
         step[free], promise = _direction(
-            gradient[free], information[np.ix_(free, free)], objective.reach[free]
+            gradient[free], _part(information, free), objective.reach[free]
         )
         # The last step is taken unchecked, and leaves an error of the order of its square.
         if promise < tolerance:
@@ -107,28 +151,12 @@ def maximise(
             if promise < 1e-12 or np.all(np.abs(step) < 0.05 * objective.reach):
                 point = np.clip(point + step, low, high)
             break
-        for length in 0.4 ** np.arange(12):
-            trial = np.clip(point + length * step, low, high)
-            if objective.value(trial) > value - 1e-5:
-                break
-        else:
+        if (trial := climb(objective, point, value, step)) is None:
             converged = promise < 0.05
+            objective.value(point)
             break
-        value = objective.accept()
-        if length < 1 or iteration >= 7:
-            guess = None
-        moved, point, before = trial - point, trial, gradient
-        gradient, exact = objective.derivatives(second=guess is None)
-        information = _bfgs(information, moved, before - gradient) if exact is None else exact
+        point, value = trial, objective.accept()
     assert information is not None
     pace = np.abs(step) / objective.reach
     moving = (pace >= pace.max() / 2) & (not converged)
     return Optimum(point, information, (point <= low) | (point >= high), moving)
-
-
-def _bfgs(information: Floats, moved: Floats, change: Floats) -> Floats:
-    expected = information @ moved
-    if min(moved @ change, moved @ expected) <= 0:
-        return information
-    gained = np.outer(change, change) / (moved @ change)
-    return information + gained - np.outer(expected, expected) / (moved @ expected)

@@ -71,8 +71,8 @@ _RESPONSES = "core.tables.responses:Responses"
 KINDS = {
     kind.key: kind
     for kind in (
-        Kind("slider", "Slider fit", "core.slider", "Slider", _RESPONSES, ("slider",), revision=1),
-        Kind("simulation", "Simulation", "core.slider.lab", "Lab", revision=1),
+        Kind("slider", "Slider fit", "core.slider", "Slider", _RESPONSES, ("slider",), revision=2),
+        Kind("simulation", "Simulation", "core.slider.lab", "Lab", revision=2),
         Kind(
             "conjoint",
             "Dual-response fit",

@@ -5,13 +5,8 @@ written. Reading applies the later ones, in memory, and leaves the file as it is
 append to a list. A new field whose default is right for old files needs no upgrade.
 
 An upgrade changes the JSON fields in place. A stored array appears there as a name, which
-`stored.array` reads, and a NumPy array may be put wherever the record has one:
-
-    def _scores_per_trait(stored: Stored) -> None:
-        for model in stored.fields["result"]["models"]:
-            model["theta"] = stored.array(model["theta"])[:, None]
-
-It should use no record class, because those go on changing.
+`stored.array` reads, and a NumPy array may be put wherever the record has one. It
+should use no record class, because those go on changing.
 """
 
 from collections.abc import Callable
@@ -27,8 +22,20 @@ from core.runs.outcome import Outcome, versions
 
 Upgrade = Callable[[Stored], None]
 
+
+def _scores_per_trait(stored: Stored) -> None:
+    """Slider models had one trait, whatever dimensions the table named."""
+    result = stored.fields["result"]
+    result["dimensions"] = ["Trait"]
+    for summary in result["items"]:
+        summary["item"]["dimension"] = "Trait"
+    for model in result["models"]:
+        model["scores"] = stored.array(model.pop("theta"))[:, None]
+        model["score_sds"] = stored.array(model.pop("theta_sd"))[:, None]
+
+
 OUTCOMES: dict[str, tuple[Upgrade, ...]] = {
-    "slider": (),
+    "slider": (_scores_per_trait,),
     "simulation": (),
     "conjoint": (),
     "link_study": (),

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from core.errors import InputError
+from core.measurement.starts import principal_factors
 from core.slider.assessment import Assessment, assess
 from core.slider.describe import agreement, summarise_item
-from core.slider.factor import principal_factor
 from core.slider.families.registry import BETA_ITEM, CORE_MODELS, MUELLER
 from core.slider.fitting import fit_model
 from core.slider.heaping import measure_crowding
@@ -15,7 +15,7 @@ from core.slider.request import SliderRequest
 from core.slider.result import ModelResult, SliderResult
 from core.slider.scores import Way
 from core.slider.scoring import protocol_splits
-from core.slider.screening import cautions, runs_backwards, screened
+from core.slider.screening import screened
 from core.slider.simulate import simulate
 from core.slider.splits import given_split
 from core.tables.responses import Responses
@@ -23,22 +23,22 @@ from core.work import Work
 
 
 def analyse(responses: Responses, request: SliderRequest, work: Work | None = None) -> SliderResult:
-    responses, answers, warnings = screened(responses)
+    found = screened(responses, request)
+    responses, answers, structure = found.table.responses, found.answers, found.structure
     if request.hidden:
-        splits = [given_split(request.hidden, responses.ids, answers.names, answers.seen)]
+        cells = [
+            cell for cell in request.hidden if not (structure and cell[1] in structure.dropped)
+        ]
+        splits = [given_split(cells, responses.ids, answers.names, answers.seen)]
     else:
         splits = protocol_splits(answers, request.protocol, np.random.default_rng(request.seed))
-    crowding, loadings = measure_crowding(answers), principal_factor(answers.x).standardised
+    crowding = measure_crowding(answers)
+    loadings = principal_factors(answers.x, answers.traits).standardised
+    scored = ~np.isin(found.table.dimensions, structure.no_trait if structure else [])
     models = request.models or (crowding.models if request.protocol == "standard" else CORE_MODELS)
 
     # The later models take longest, and starting with them leaves no worker idle at the end.
-    shared = (
-        answers,
-        splits,
-        request.protocol,
-        request.bin_count,
-        runs_backwards(loadings, answers),
-    )
+    shared = (answers, splits, request.protocol, request.bin_count, scored)
     calls = [(model, *shared) for model in reversed(models)]
     outcomes = (work or Work()).gather("Fitting and scoring the models", assess, calls)[::-1]
     failures = {m: one for m, one in zip(models, outcomes, strict=True) if isinstance(one, str)}
@@ -47,7 +47,7 @@ def analyse(responses: Responses, request: SliderRequest, work: Work | None = No
         raise InputError(f"No model could be fitted. {failures[models[0]]}")
 
     persons = assessed[0][1].person
-    return SliderResult(
+    result = SliderResult(
         protocol=request.protocol,
         bins=request.bin_count,
         way=request.way,
@@ -64,14 +64,21 @@ def analyse(responses: Responses, request: SliderRequest, work: Work | None = No
         tested=np.unique(persons).size,
         hidden=persons.size,
         crowding=crowding,
-        models=_compared(assessed, request.way),
+        models=_compared(assessed),
         failures=failures,
-        warnings=(*warnings, *cautions(answers, loadings, request.protocol)),
+        warnings=found.warnings,
+        dimensions=found.table.dimensions,
+        structure=structure,
+        reversed=found.table.reversed,
+        turned=found.table.turned,
     )
+    reference = result.scoring.scores
+    agreeing = (m.replace(agreement=agreement(m.scores, reference)) for m in result.models)
+    return result.replace(models=tuple(agreeing))
 
 
-def _compared(assessed: Sequence[Assessment], deciding: Way) -> tuple[ModelResult, ...]:
-    """Each model, with its distance from the best in held-out score and in person scores."""
+def _compared(assessed: Sequence[Assessment]) -> tuple[ModelResult, ...]:
+    """Each model, with its distance from the best in held-out score."""
 
     def best(way: Way) -> Assessment:
         return max(assessed, key=lambda one: one[0].log_probability[way].value)
@@ -82,7 +89,6 @@ def _compared(assessed: Sequence[Assessment], deciding: Way) -> tuple[ModelResul
                 way: predictions.average(predictions.scored(way) - best(way)[1].scored(way))
                 for way in result.log_probability
             },
-            agreement=agreement(result.theta, best(deciding)[0].theta),
         )
         for result, predictions in assessed
     )
@@ -91,8 +97,7 @@ def _compared(assessed: Sequence[Assessment], deciding: Way) -> tuple[ModelResul
 def warm() -> None:
     """Compile the kernels, or load them from Numba's cache."""
     rng = np.random.default_rng(0)
-    # Items so precise that each posterior gets a window of the grid.
-    items = BETA_ITEM.coefficients(b=np.linspace(-1, 1, 3), tau=8)
+    items = BETA_ITEM.coefficients(b=np.linspace(-1, 1, 3))
     answers = simulate(BETA_ITEM, items, rng.normal(size=40), rng, steps=20)
     fit_model(BETA_ITEM.key, answers)
     fit_model(MUELLER.key, answers, "published")

@@ -22,13 +22,17 @@ class Answers:
     steps: Floats
     """Per item, the number of steps from bound to bound: 100 for whole numbers from 0 to 100."""
     names: tuple[str, ...]
+    traits: Floats
+    """Per item, the number of its trait, from 0."""
 
     @classmethod
-    def of(cls, responses: Responses) -> Self:
-        """Rescaled by the declared bounds, with each item's step read from the answers."""
+    def of(cls, responses: Responses, traits: Floats | None = None) -> Self:
+        """Rescaled by the declared bounds, with each item's step read from the answers.
+
+        Without `traits` there is one.
+        """
         bounds = np.array([(item.low, item.high) for item in responses.items])
-        # Rounding makes the same answers in other units the same numbers here.
-        x = np.round((responses.answers - bounds[:, 0]) / np.ptp(bounds, axis=1), 12).clip(0, 1)
+        x = responses.positions
         steps = np.empty(len(bounds), dtype=int)
         for scale in np.unique(bounds, axis=0):
             same = np.flatnonzero((bounds == scale).all(axis=1))
@@ -36,7 +40,7 @@ class Answers:
             # A few answers fit a coarse grid by chance, so only many speak for a single item.
             for item in same[((x[:, same] > 0) & (x[:, same] < 1)).sum(axis=0) >= 50]:
                 steps[item] = min(steps[item], count_steps(x[:, item]))
-        return cls(x, steps, responses.names)
+        return cls(x, steps, responses.names, np.zeros_like(steps) if traits is None else traits)
 
     @cached_property
     def seen(self) -> Floats:
@@ -45,7 +49,7 @@ class Answers:
     @cached_property
     def codes(self) -> Floats:
         """The step of each answer, from 0 to `steps`, and −1 where it is missing."""
-        return np.where(self.seen, np.rint(self.x * self.steps), -1).astype(np.int32)
+        return step_codes(self.x, self.steps)
 
     def persons(self, rows: Floats | np.bool) -> Self:
         return replace(self, x=self.x[rows])
@@ -57,6 +61,10 @@ class Answers:
         """How often each step was chosen, over items that have the same steps."""
         codes = self.codes[:, items]
         return np.bincount(codes[codes >= 0], minlength=self.steps[items[0]] + 1)
+
+
+def step_codes(x: Floats, steps: Floats) -> Floats:
+    return np.where(np.isnan(x), -1, np.rint(x * steps)).astype(np.int32)
 
 
 def listed(names: Sequence[str], chosen: Floats | np.bool) -> str:

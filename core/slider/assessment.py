@@ -15,6 +15,7 @@ from core.slider.result import ModelResult
 from core.slider.scores import Predictions, Way
 from core.slider.scoring import hold_out
 from core.slider.splits import Split
+from core.slider.standard.estimator import StandardFit
 
 Assessment = tuple[ModelResult, Predictions]
 
@@ -25,11 +26,14 @@ def assess(
     splits: Sequence[Split],
     protocol: Protocol,
     bins: int,
-    backwards: Floats,
+    scored: Floats,
 ) -> Assessment | str:
-    """Or, so that the other models go on, the reason why this one failed."""
+    """Or, so that the other models go on, the reason why this one failed.
+
+    `scored` flags the dimensions that have a common trait.
+    """
     try:
-        return _assess(model, answers, splits, protocol, bins, backwards)
+        return _assess(model, answers, splits, protocol, bins, scored)
     except FitError as error:
         return str(error)
 
@@ -40,14 +44,14 @@ def _assess(
     splits: Sequence[Split],
     protocol: Protocol,
     bins: int,
-    backwards: Floats,
+    scored: Floats,
 ) -> Assessment:
     reach(0.0)
     whole = fit_model(model, answers) if protocol == "standard" else None
     held = hold_out(model, answers, splits, protocol, bins, near=whole)
     # The published protocol reports the one fit that it makes, to the training persons.
     fit, predictions = whole or held.fits[0], held.predictions
-    theta, theta_sd = np.where(answers.seen.any(axis=1), fit.person_scores(answers), np.nan)
+    scores, sds = np.where(scored, fit.person_scores(answers), np.nan).astype(np.float32)
     ways: tuple[Way, ...] = ("binned", "native") if whole else ("binned",)
     result = ModelResult(
         model=model,
@@ -60,30 +64,25 @@ def _assess(
         sliders=tuple(fit.family.sliders(fit.item(item)) for item in range(len(fit.items))),
         curves=curves(fit),
         calibration=calibration(predictions),
-        theta=theta.astype(np.float32),
-        theta_sd=theta_sd.astype(np.float32),
+        scores=scores,
+        score_sds=sds,
         improper=any(one.improper for one in (fit, *held.fits)),
-        warnings=_warnings(fit, held.fits, answers.names, backwards),
+        warnings=_warnings(fit, held.fits, answers.names),
+        overconfident=fit.solution.overconfident if isinstance(fit, StandardFit) else fit.improper,
+        fitted=fit.kept if isinstance(fit, StandardFit) else None,
     )
     return result, predictions
 
 
-def _warnings(
-    fit: Fit, folds: Sequence[Fit], names: Sequence[str], backwards: Floats
-) -> tuple[str, ...]:
+def _warnings(fit: Fit, folds: Sequence[Fit], names: Sequence[str]) -> tuple[str, ...]:
     warnings = list(fit.warnings)
     if not fit.improper and (troubled := [fold for fold in folds if fold.improper]):
         warnings.append(
             f"In {len(troubled)} of the {len(folds)} training fits: {troubled[0].warnings[0]}"
         )
-    if (undetermined := np.isnan(fit.covariance).any(axis=(1, 2))).any():
+    if (undetermined := np.isnan(fit.block.covariance).any(axis=(1, 2))).any():
         warnings.append(
             f"The answers do not determine every parameter of {listed(names, undetermined)}, so "
             "some standard errors are missing."
-        )
-    if backwards.any() and fit.family.slopes != "item":
-        warnings.append(
-            "It has no slope per item, so it cannot follow the reversed "
-            f"{listed(names, backwards)}."
         )
     return tuple(warnings)

@@ -4,15 +4,12 @@ import numpy as np
 
 from core.numerics.arrays import Floats
 from core.slider.answers import Answers
-from core.slider.fit import DISPERSION, SLOPE, Fit
+from core.slider.fit import Fit
 from core.slider.result import CURVE_THETA, Agreement, Calibration, Curves, ItemSummary
 from core.slider.scores import Predictions
-from core.slider.standard.cells import Cells
-from core.slider.standard.estimator import log_probabilities
-from core.slider.standard.grid import Grid
 from core.tables.responses import Item
 
-_GRID = Grid(spacing=CURVE_THETA[1] - CURVE_THETA[0], extent=4.5)
+_THETA = np.linspace(-4.5, 4.5, 73)
 
 
 def _bars(steps: int) -> Floats:
@@ -40,23 +37,16 @@ def summarise_item(item: Item, answers: Answers, index: int, loading: float) -> 
 
 
 def curves(fit: Fit) -> Curves:
-    cells = Cells.every(fit.steps)
-    table = log_probabilities(fit, cells, _GRID.nodes)
-    probabilities = np.exp(table)
-    first = (_GRID.nodes.size - CURVE_THETA.size) // 2
-    below, here, above = (slice(first + k, first + k + CURVE_THETA.size) for k in (-1, 0, 1))
-    # Fisher information is the expected square of the slope of the log-probability in θ.
-    slopes = (table[:, above] - table[:, below]) / (2 * _GRID.spacing)
-    information = cells.by_item(probabilities[:, here] * slopes**2).T
-    if fit.family.likelihood == "normal":
-        # Its steps do not hold all of its probability, so the sum would fall short.
-        information[:] = (fit.items[:, SLOPE] / np.exp(fit.items[:, DISPERSION])) ** 2
-    shares = np.split(probabilities @ np.exp(_GRID.log_prior), cells.starts[1:-1])
-    bars = [np.add.reduceat(own, _bars(own.size - 1)) for own in shares]
+    items, prior = fit.block, np.exp(-0.5 * _THETA**2)
+    bars = []
+    for cells in items.every_cell():
+        shares = np.exp(items.log_probabilities(cells, _THETA)) @ (prior / prior.sum())
+        each = np.split(shares, cells.starts[1:-1])
+        bars += [np.add.reduceat(own, _bars(own.size - 1)) for own in each if own.size]
     width = max(map(len, bars))
     return Curves(
         means=fit.means(CURVE_THETA).astype(np.float32),
-        information=information.astype(np.float32),
+        information=items.information(CURVE_THETA).T.astype(np.float32),
         histograms=np.array([np.pad(own, (0, width - own.size)) for own in bars], np.float32),
     )
 
@@ -81,15 +71,22 @@ def _percentiles(theta: Floats) -> Floats:
     return 50 * places / theta.size
 
 
-def agreement(theta: Floats, reference: Floats) -> Agreement:
-    scores = np.array([theta, reference], dtype=float)[:, np.isfinite(theta + reference)]
-    ranks = np.array([_percentiles(row) for row in scores])
-    shifts = np.abs(ranks[0] - ranks[1])
+def agreement(scores: Floats, reference: Floats) -> Agreement | None:
+    """Of (persons, traits). The correlations are those of the trait that agrees least."""
+    pairs = [
+        np.array([own, other], dtype=float)[:, np.isfinite(own + other)]
+        for own, other in zip(scores.T, reference.T, strict=True)
+        if np.isfinite(own).any()
+    ]
+    if not pairs:
+        return None
+    ranks = [np.array([_percentiles(row) for row in pair]) for pair in pairs]
+    shifts = np.concatenate([np.abs(own - other) for own, other in ranks])
     # Scores that do not vary have no correlation.
     with np.errstate(invalid="ignore", divide="ignore"):
         return Agreement(
-            correlation=np.corrcoef(scores)[0, 1],
-            rank_correlation=np.corrcoef(ranks)[0, 1],
+            correlation=np.min([np.corrcoef(pair)[0, 1] for pair in pairs]),
+            rank_correlation=np.min([np.corrcoef(pair)[0, 1] for pair in ranks]),
             typical_shift=np.median(shifts),
             moved=(shifts > 10).mean(),
         )

@@ -2,19 +2,19 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 import numpy as np
 
+from core.measurement.model import Scores
 from core.numerics.arrays import Floats
 from core.numerics.estimates import Estimate
 from core.slider.answers import Answers, scales
 from core.slider.families.distributions import Distribution, Warp
 from core.slider.families.family import Coefficients, Family
 from core.slider.families.registry import FAMILIES
+from core.slider.items import DISPERSION, INTERCEPT, LOWER, SLOPE, SliderItems
 from core.slider.splits import Forecast
-
-INTERCEPT, SLOPE, DISPERSION, LOWER, UPPER = range(5)
 
 
 class FitError(Exception):
@@ -23,23 +23,16 @@ class FitError(Exception):
 
 @dataclass(frozen=True)
 class Fit(ABC):
-    model: str
-    steps: Floats
-    items: Floats
-    """(items, 3 or 5): the numeric fields of `Coefficients`, in their order."""
-    covariance: Floats
-    """(items, 3 or 5, 3 or 5): the sampling covariance within each item, NaN if there is none."""
+    block: SliderItems
     log_likelihood: float = np.nan
     """NaN under the published protocol, whose likelihoods share no scale."""
     warnings: tuple[str, ...] = ()
     improper: bool = False
     """Whether an estimate rests on a limit, or the search did not converge."""
-    warps: dict[int, Warp] = field(default_factory=dict)
-    """The heaped model's cuts, by number of steps."""
 
     @abstractmethod
-    def person_scores(self, answers: Answers) -> tuple[Floats, Floats]:
-        """Each person's θ, and its posterior SD or standard error."""
+    def person_scores(self, answers: Answers) -> Scores:
+        """Each person's θ on each trait, and its posterior SD or standard error."""
 
     @abstractmethod
     def forecast(self, answers: Answers, hidden: Floats, bins: int) -> Forecast:
@@ -47,18 +40,23 @@ class Fit(ABC):
 
     @property
     def family(self) -> Family:
-        return FAMILIES[self.model]
+        return FAMILIES[self.block.family]
+
+    @property
+    def items(self) -> Floats:
+        """(items, 3 or 5): the numeric fields of `Coefficients`, in their order."""
+        return self.block.parameters
 
     def item(self, index: int) -> Coefficients:
-        return _coefficients(self.items[index], self.warps.get(self.steps[index]))
+        return _coefficients(self.items[index], self.block.warps.get(self.block.steps[index]))
 
     def distributions(self, theta: Floats) -> Iterator[tuple[int, Floats, Distribution]]:
         """For each scale: its steps, its items, and their distributions at θ.
 
         θ broadcasts against a last axis of items.
         """
-        for steps, items in scales(self.steps):
-            coefficients = _coefficients(self.items[items].T, self.warps.get(steps))
+        for steps, items in scales(self.block.steps):
+            coefficients = _coefficients(self.items[items].T, self.block.warps.get(steps))
             yield steps, items, self.family.at(theta, coefficients)
 
     def means(self, theta: Floats) -> Floats:
@@ -76,7 +74,7 @@ class Fit(ABC):
         for quantity in self.family.quantities:
             above, below = (quantity.value(_coefficients(point + d)) for d in (nudges, -nudges))
             gradient = (above - below) / 2e-6
-            variance = np.einsum("kj,jkl,lj->j", gradient, self.covariance, gradient)
+            variance = np.einsum("kj,jkl,lj->j", gradient, self.block.covariance, gradient)
             estimates[quantity.name] = Estimate(
                 value=np.array(quantity.value(_coefficients(self.items.T))),
                 se=np.sqrt(np.where(variance > 0, variance, np.nan)),

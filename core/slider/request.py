@@ -4,6 +4,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, field_validator, model_validator
 
+from core.measurement.arranging import MOST_DIMENSIONS
 from core.records import Record
 from core.slider.families.registry import CORE_MODELS, FAMILIES
 from core.slider.scores import Way
@@ -23,6 +24,10 @@ class SliderRequest(Record):
     """The score that decides the verdict: of this many equal bins, or of the recording step."""
     hidden: Annotated[tuple[tuple[str, str], ...], Field(max_length=500_000)] = ()
     """(id, item) cells to predict, in place of the folds."""
+    traits: Annotated[int, Field(ge=1, le=MOST_DIMENSIONS)] | None = None
+    """How many to find in the answers. By default the table's dimensions, or as many as show."""
+    turn: Annotated[tuple[str, ...], Field(max_length=MOST_DIMENSIONS)] = ()
+    """The dimensions whose other end is to be high."""
     seed: Annotated[int, Field(ge=0, lt=2**63)] = 0
 
     @field_validator("models")
@@ -47,6 +52,11 @@ class SliderRequest(Record):
                 raise ValueError(
                     "The published protocol scores bins only. Give a number of bins, or use the "
                     "standard protocol for the score at the recording step."
+                )
+            if (self.traits or 1) > 1 or self.turn:
+                raise ValueError(
+                    "The published protocol takes the items as they are, for one trait. Use the "
+                    "standard protocol to fit several traits or to turn one."
                 )
             if added := [model for model in self.models if model not in CORE_MODELS]:
                 raise ValueError(

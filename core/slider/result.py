@@ -2,16 +2,22 @@
 
 import numpy as np
 
+from core.measurement.model import Scores
+from core.measurement.structure import Structure
+from core.measurement.ties import leaders
+from core.measurement.traits import Trait, traits_of
 from core.numerics.estimates import Estimate, Measure
 from core.records import Array, Record
 from core.slider.families.family import Family
 from core.slider.families.registry import FAMILIES
 from core.slider.heaping import Crowding
+from core.slider.items import SliderModel
 from core.slider.request import Protocol
 from core.slider.scores import Way
 from core.tables.responses import Item
 
 CURVE_THETA = np.linspace(-3, 3, 49)
+ONE_TRAIT = "Trait"
 
 
 class ItemSummary(Record):
@@ -24,7 +30,7 @@ class ItemSummary(Record):
     sd: float
     """Both in the scale's own units."""
     loading: float
-    """Its correlation with the first factor."""
+    """Its correlation with the factor of its dimension."""
     bars: Array
     """The first step of each bar of the histogram."""
     shares: Array
@@ -60,7 +66,7 @@ class Curves(Record):
 
 
 class Agreement(Record):
-    """How one model's person scores differ from the best model's."""
+    """How one model's person scores differ from the scoring model's, over all traits."""
 
     correlation: float
     rank_correlation: float
@@ -84,24 +90,27 @@ class ModelResult(Record):
     """Per item, the widgets' values that draw it."""
     curves: Curves
     calibration: Calibration
-    theta: Array
-    theta_sd: Array
-    """Per person, NaN for those without an answer."""
+    scores: Array
+    score_sds: Array
+    """Both (persons, dimensions). NaN without an answer there, or without a common trait."""
     improper: bool
     warnings: tuple[str, ...]
     behind: dict[Way, Measure] = {}
     """The paired difference in log-probability from the best model of that way: 0 or less."""
     agreement: Agreement | None = None
+    overconfident: bool = False
+    """Whether the fit that gave the scores is itself improper, and so overrates them."""
+    fitted: SliderModel | None = None
+    """The fit to all persons under the standard protocol, which can score new answers."""
 
     @property
     def family(self) -> Family:
         return FAMILIES[self.model]
 
     @property
-    def reliability(self) -> float:
-        """The share of the trait's variance that the person scores capture."""
-        spread = np.nanvar(self.theta)
-        return float(spread / (spread + np.nanmean(self.theta_sd**2)))
+    def theta(self) -> Array:
+        """The scores, as a flat array if there is one trait."""
+        return self.scores[:, 0] if self.scores.shape[1] == 1 else self.scores
 
 
 class SliderResult(Record):
@@ -127,6 +136,22 @@ class SliderResult(Record):
     failures: dict[str, str]
     """Why each of the others could not."""
     warnings: tuple[str, ...]
+    dimensions: tuple[str, ...]
+    """The names of the traits, which the items carry too."""
+    structure: Structure | None = None
+    """None where one trait was assumed."""
+    reversed: tuple[str, ...] = ()
+    """The items that the analysis reversed."""
+    turned: tuple[str, ...] = ()
+
+    def traits(self, model: ModelResult) -> list[Trait]:
+        items = [summary.item for summary in self.items]
+        return traits_of(self.dimensions, items, Scores(model.scores, model.score_sds))
+
+    @property
+    def scoring(self) -> ModelResult:
+        """The model whose scores are reported first: the best that does not overrate them."""
+        return min(self.ranked(), key=lambda model: model.overconfident)
 
     @property
     def ways(self) -> tuple[Way, ...]:
@@ -147,4 +172,4 @@ class SliderResult(Record):
 
     def tied(self, way: Way | None = None) -> list[ModelResult]:
         """The best model, and those whose distance from it could be chance."""
-        return [model for model in self.ranked(way) if model.behind[way or self.way].could_be_zero]
+        return leaders(self.ranked(way), lambda model: model.behind[way or self.way])

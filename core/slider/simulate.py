@@ -23,4 +23,4 @@ def simulate(
     if steps:
         x = np.rint(x * steps) / steps
     names = tuple(f"item{number}" for number in range(1, x.shape[1] + 1))
-    return Answers(x, np.full(len(names), steps or FINEST), names)
+    return Answers(x, np.full(len(names), steps or FINEST), names, np.zeros(len(names), int))

@@ -70,6 +70,13 @@ class Responses(Record):
         return tuple(item.name for item in self.items)
 
     @property
+    def positions(self) -> NDArray[np.float64]:
+        """The answers from 0 to 1 between their items' bounds."""
+        low, high = np.array([(item.low, item.high) for item in self.items]).T
+        # Rounding makes the same answers in other units the same numbers here.
+        return np.round((self.answers - low) / (high - low), 12).clip(0, 1)
+
+    @property
     def answering(self) -> NDArray[np.intp]:
         """The rows of the persons who gave any answer."""
         return np.flatnonzero(np.isfinite(self.answers).any(axis=1))

@@ -6,7 +6,7 @@ import numpy as np
 
 from components.figure import plot_text
 from components.likert.figures.parts import Plain, category_colours, height, rows, ticks
-from components.plot_parts import titled, upright
+from components.plot_parts import SIGNED_COLOURS, titled, upright
 from components.theme import WARNING, colour
 from core.likert.result import Keying, Scale
 from core.tables.phrases import shortened
@@ -92,13 +92,7 @@ def correlation_map(keying: Keying, names: Sequence[str], order: Sequence[int]) 
         "z": matrix.tolist(),
         "zmin": -0.8,
         "zmax": 0.8,
-        # Clear at zero, so that it suits a light and a dark page.
-        "colorscale": [
-            [0, "rgba(213,94,0,1)"],
-            [0.5, "rgba(213,94,0,0)"],
-            [0.5, "rgba(15,127,196,0)"],
-            [1, "rgba(15,127,196,1)"],
-        ],
+        "colorscale": SIGNED_COLOURS,
         "colorbar": {"thickness": 10, "outlinewidth": 0},
         "hoverongaps": False,
         "hovertemplate": "%{y} and %{x}: %{z}<extra></extra>",

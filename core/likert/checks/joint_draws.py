@@ -7,8 +7,9 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from core.likert.density.vector_math import Floats, exponentiate, fill, inlined
 from core.likert.sampling.sampler import Sample
+from core.numerics.arrays import Floats
+from core.numerics.vector_math import exponentiate, fill, inlined
 
 LARGEST_LOGIT = 30.0
 SMALLEST_PROBABILITY = 1e-30

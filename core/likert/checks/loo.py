@@ -15,8 +15,10 @@ from numpy.typing import NDArray
 from core.likert.checks.joint_draws import JointDraws, fill_probabilities, spread_evenly
 from core.likert.checks.psis import leave_one_out
 from core.likert.coding import MISSING, Coded
-from core.likert.density.vector_math import Floats, average, dot, exponentiate, kernel
+from core.likert.density.kernel import kernel
 from core.likert.models import Link, information
+from core.numerics.arrays import Floats
+from core.numerics.vector_math import average, dot, exponentiate
 from core.work import side_by_side
 
 Indices = NDArray[np.int64]

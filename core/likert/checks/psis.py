@@ -8,7 +8,9 @@ import math
 import numpy as np
 from scipy.special import exprel
 
-from core.likert.density.vector_math import Floats, kernel, sum_of_logs
+from core.likert.density.kernel import kernel
+from core.numerics.arrays import Floats
+from core.numerics.vector_math import sum_of_logs
 
 _PRIOR_K, _PRIOR_WEIGHT = 0.5, 10
 

@@ -10,10 +10,11 @@ from scipy.special import factorial
 
 from core.likert.checks.joint_draws import spread_evenly
 from core.likert.density.layout import PERSONS
-from core.likert.density.vector_math import Floats
 from core.likert.fit_record import Estimate, Estimates, Reliability, TraitReliability
 from core.likert.models import Link, category_probabilities, score_moments, trait_quadrature
 from core.likert.standardised import Standardised, pooled
+from core.measurement import precision
+from core.numerics.arrays import Floats
 
 LOGISTIC_VARIANCE = math.pi**2 / 3
 SUM_SCORE_DRAWS = 400
@@ -30,19 +31,17 @@ def reliability(
     whole, by_dimension = sum_score_reliability(standardised, link)
     return Reliability(
         traits=tuple(
-            TraitReliability(trait=name, eap=eap(own), rmu=rmu(own, generator))
+            TraitReliability(
+                trait=name,
+                eap=precision.reliability(own.mean(axis=0), own.std(axis=0, ddof=1)),
+                rmu=rmu(own, generator),
+            )
             for name, own in zip(standardised.posterior.traits, traits.swapaxes(0, 1), strict=True)
         ),
         sum_score=Estimate.of(whole),
         dimension_sum_scores=Estimates.of(by_dimension),
         **(_omegas(standardised) if link == "cumulative" else {}),
     )
-
-
-def eap(draws: NDArray[np.float32]) -> float:
-    """From (draws, persons)."""
-    between = draws.mean(axis=0).var(ddof=1)
-    return float(between / (between + draws.var(axis=0, ddof=1).mean()))
 
 
 def rmu(draws: NDArray[np.float32], generator: np.random.Generator) -> Estimate:

@@ -8,9 +8,10 @@ import numpy as np
 
 from core.likert.checks.joint_draws import JointDraws, fill_probabilities, spread_evenly
 from core.likert.coding import Coded
+from core.likert.density.kernel import kernel
 from core.likert.density.likelihood import Answers, Terms
-from core.likert.density.vector_math import Floats, kernel
 from core.likert.fit_record import Estimates, ItemFit, PredictiveCounts
+from core.numerics.arrays import Floats
 
 MOST_DRAWS = 1000
 _SMALLEST_VARIANCE = 1e-12

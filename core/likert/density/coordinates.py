@@ -2,7 +2,8 @@
 
 import math
 
-from core.likert.density.vector_math import Floats, add_multiple, dot, inlined
+from core.numerics.arrays import Floats
+from core.numerics.vector_math import add_multiple, dot, inlined
 
 
 @inlined

@@ -4,7 +4,8 @@ import math
 from typing import Any
 
 from core.likert.density.layout import BIFACTOR, DIFFERENCES, INDEPENDENT
-from core.likert.density.vector_math import Floats, inlined
+from core.numerics.arrays import Floats
+from core.numerics.vector_math import inlined
 
 
 @inlined

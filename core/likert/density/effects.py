@@ -28,14 +28,8 @@ from core.likert.density.layout import (
     SPREAD,
     VALUE,
 )
-from core.likert.density.vector_math import (
-    Floats,
-    add_multiple,
-    dot,
-    fill,
-    inlined,
-    sum_of_logs,
-)
+from core.numerics.arrays import Floats
+from core.numerics.vector_math import add_multiple, dot, fill, inlined, sum_of_logs
 
 
 @inlined

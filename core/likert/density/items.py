@@ -21,7 +21,8 @@ from core.likert.density.layout import (
     Layout,
     Workspace,
 )
-from core.likert.density.vector_math import Floats, average, fill, inlined
+from core.numerics.arrays import Floats
+from core.numerics.vector_math import average, fill, inlined
 
 
 @inlined

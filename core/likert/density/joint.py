@@ -21,6 +21,7 @@ from core.likert.density.items import (
     pull_back_locations,
     pull_back_thresholds,
 )
+from core.likert.density.kernel import kernel
 from core.likert.density.layout import (
     D_POSITION,
     DISCRIMINATIONS,
@@ -31,15 +32,8 @@ from core.likert.density.layout import (
     Workspace,
 )
 from core.likert.density.likelihood import log_likelihood
-from core.likert.density.vector_math import (
-    Floats,
-    add_multiple,
-    average,
-    dot,
-    fill,
-    inlined,
-    kernel,
-)
+from core.numerics.arrays import Floats
+from core.numerics.vector_math import add_multiple, average, dot, fill, inlined
 
 THRESHOLD_DEGREES_OF_FREEDOM = 3.0
 

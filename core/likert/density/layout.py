@@ -13,8 +13,8 @@ from numpy.typing import NDArray
 
 from core.likert.coding import MAX_CATEGORIES, Coded
 from core.likert.density.likelihood import SCRATCH_ROWS, Answers, Terms, sort_answers
-from core.likert.density.vector_math import Floats
 from core.likert.models import MODELS, Specification
+from core.numerics.arrays import Floats
 
 INDEPENDENT, CORRELATED, BIFACTOR, DIFFERENCES = range(4)
 """Forms of a block's covariance. The last is correlated, with later columns less the first."""

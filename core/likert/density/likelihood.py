@@ -11,9 +11,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from core.likert.coding import MISSING, Coded
-from core.likert.density.vector_math import (
+from core.numerics.arrays import Floats
+from core.numerics.vector_math import (
     LARGEST_EXPONENT,
-    Floats,
     dot,
     exponentiate,
     fill,

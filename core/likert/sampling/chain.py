@@ -10,11 +10,11 @@ from numpy.typing import NDArray
 from core.likert.coding import Coded
 from core.likert.density.joint import bind
 from core.likert.density.layout import Layout, new_workspace
-from core.likert.density.vector_math import Floats
 from core.likert.posterior import snapshot
 from core.likert.sampling.nuts import Statistics, run_nuts
 from core.likert.sampling.start import rough_start
 from core.likert.sampling.tuning import retune
+from core.numerics.arrays import Floats
 
 PILOTS = ((15, 6), (15, 10), (20, 20))
 """Short runs to fit the coordinates to: iterations that adapt, and iterations that are kept."""

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from scipy import fft
 from scipy.special import ndtri
 
-from core.likert.density.vector_math import Floats
+from core.numerics.arrays import Floats
 
 _VALUES_AT_ONCE = 200_000
 

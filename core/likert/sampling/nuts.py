@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from core.errors import CancelledError
 from core.likert.density.joint import Density
-from core.likert.density.vector_math import Floats
+from core.numerics.arrays import Floats
 
 with warnings.catch_warnings():
     # nutpie imports ArviZ, which announces its next release on standard error.

@@ -15,12 +15,12 @@ from numpy.typing import NDArray
 
 from core.likert.coding import Coded
 from core.likert.density.layout import Layout, new_workspace
-from core.likert.density.vector_math import Floats
 from core.likert.models import Targets
 from core.likert.posterior import Posterior, Snapshot, snapshot
 from core.likert.sampling.chain import WARM_UP, Chain
 from core.likert.sampling.convergence import Convergence, convergence
 from core.likert.sampling.nuts import STATISTICS, Statistics
+from core.numerics.arrays import Floats
 
 CHAINS = 4
 FIRST_ROUND = 1.25

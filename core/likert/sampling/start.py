@@ -15,7 +15,7 @@ from core.likert.density.layout import (
     Layout,
     Workspace,
 )
-from core.likert.density.vector_math import Floats
+from core.numerics.arrays import Floats
 
 ROUGH_INFORMATION = 0.3
 """What one answer typically tells about a logit."""

@@ -22,7 +22,7 @@ from core.likert.density.layout import (
     Layout,
     Workspace,
 )
-from core.likert.density.vector_math import Floats
+from core.numerics.arrays import Floats
 
 T = TypeVar("T")
 

@@ -312,6 +312,11 @@ class Inflated(Distribution):
         piles = self.zero * np.less(x, 0) + self.one * np.less(x, 1)
         return piles + self._rest * self.interior.survival(x)
 
+    def between(self, edges: Floats) -> Floats:
+        # Differences of the whole would lose a thin interior beside a pile.
+        zero, one = (np.diff(edges >= bound, axis=0) for bound in (0, 1))
+        return self.zero * zero + self.one * one + self._rest * self.interior.between(edges)
+
     def mean(self) -> Floats:
         return self.one + self._rest * self.interior.mean()
 

@@ -86,7 +86,7 @@ def _try(
     fit = fit_model(model, answers, protocol, bins)
     held_out = hold_out(model, answers, splits, protocol, bins, near=fit)
     said = held_out.predictions
-    errors = {TRAIT: _errors(table.theta, *fit.person_scores(answers))}
+    errors = {TRAIT: _errors(table.theta, *(part[:, 0] for part in fit.person_scores(answers)))}
     estimates, pairs = fit.estimates(), {}
     if model == condition.generator:
         true_items = _on_the_line_of(fit, table.items)

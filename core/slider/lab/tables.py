@@ -98,7 +98,9 @@ def draw_table(condition: Condition, replication: int, seed: int) -> Simulated:
     x = _inflate(x, condition.inflation, condition.stream("inflation", replication, seed))
     grain = condition.steps or _UNROUNDED_STEPS
     steps = np.full(condition.items, condition.steps or FINEST)
-    return Simulated(Answers(np.rint(x * grain) / grain, steps, smooth.names), theta, items)
+    return Simulated(
+        Answers(np.rint(x * grain) / grain, steps, smooth.names, smooth.traits), theta, items
+    )
 
 
 def _heap(x: Floats, condition: Condition, rng: np.random.Generator) -> Floats:

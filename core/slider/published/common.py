@@ -1,12 +1,17 @@
 """What the published estimators share: complete cases, and prediction from a point estimate."""
 
-from dataclasses import dataclass
+from abc import abstractmethod
+from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 
+from core.measurement.model import EVERYBODY, Placement, Scores
 from core.numerics.arrays import Floats
 from core.slider.answers import Answers
+from core.slider.families.family import Family
 from core.slider.fit import Fit, FitError
+from core.slider.items import SliderItems
 from core.slider.splits import Forecast
 
 _FEWEST = 10
@@ -20,6 +25,20 @@ def complete_cases(answers: Answers) -> Answers:
             "protocol drops the others. The standard protocol uses every answer."
         )
     return complete
+
+
+def on_one_trait(
+    family: Family, answers: Answers, items: Floats, covariance: Floats
+) -> SliderItems:
+    """The estimates of a published fit, which has one trait and one group."""
+    every = np.arange(len(items))
+    return SliderItems(
+        family=family.key,
+        placement=Placement(column=every, trait=0 * every, group=np.full(every.size, EVERYBODY)),
+        steps=answers.steps,
+        parameters=items,
+        covariance=covariance,
+    )
 
 
 def squeezed(x: Floats, persons: int) -> Floats:
@@ -36,8 +55,18 @@ class PublishedFit(Fit):
     persons: int
     """The complete cases to which it was fitted."""
 
+    @abstractmethod
+    def theta(self, answers: Answers) -> tuple[Floats, Floats]:
+        """Each person's estimate of the one trait, and its standard error."""
+
+    def with_items(self, items: Floats) -> Self:
+        return replace(self, block=self.block.model_copy(update={"parameters": items}))
+
+    def person_scores(self, answers: Answers) -> Scores:
+        return Scores(*np.where(answers.seen.any(axis=1), self.theta(answers), np.nan)[..., None])
+
     def forecast(self, answers: Answers, hidden: Floats, bins: int) -> Forecast:
-        theta, _ = self.person_scores(answers.hiding(hidden))
+        theta, _ = self.theta(answers.hiding(hidden))
         return forecast_at(self, theta, answers, hidden, bins)
 
 

@@ -4,16 +4,18 @@ from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
+from scipy.sparse import csr_array
 from scipy.special import logit
 
+from core.measurement.engine.layout import Layout
 from core.numerics.arrays import Floats
 from core.numerics.estimates import Z_95
 from core.numerics.newton import maximise
 from core.slider.answers import Answers, listed
 from core.slider.families.family import Family
-from core.slider.fit import DISPERSION, INTERCEPT, SLOPE
-from core.slider.layout import Layout, lay_out
-from core.slider.published.common import PublishedFit, forecast_at, squeezed
+from core.slider.items import DISPERSION, INTERCEPT, SLOPE
+from core.slider.layout import lay_out
+from core.slider.published.common import PublishedFit, forecast_at, on_one_trait, squeezed
 from core.slider.splits import Forecast
 
 
@@ -23,6 +25,9 @@ class _NormalFactor:
     def __init__(self, values: Floats, layout: Layout) -> None:
         self._layout, self._persons = layout, len(values)
         self.low, self.high, self.reach = layout.low, layout.high, layout.reach
+        free = np.flatnonzero(layout.index >= 0)
+        entries = (layout.weights.ravel()[free], (layout.index.ravel()[free], free))
+        self._carry = csr_array(entries, shape=(layout.start.size, layout.index.size))
         self._means, self._covariance = values.mean(axis=0), np.cov(values.T, bias=True)
 
     def value(self, point: Floats) -> float:
@@ -48,16 +53,17 @@ class _NormalFactor:
         blocks[:, SLOPE, :, DISPERSION] = 2 * inverse * weights * noise
         blocks[:, DISPERSION, :, SLOPE] = blocks[:, SLOPE, :, DISPERSION].T
         blocks[:, DISPERSION, :, DISPERSION] = 2 * inverse**2 * np.outer(noise, noise)
-        carry = self._layout.carry
-        information = carry(carry(blocks.reshape(gradient.size, -1)).T)
-        return self._persons * carry(gradient.ravel()), self._persons * information
+        carry = self._carry
+        information = carry @ (carry @ blocks.reshape(gradient.size, -1)).T
+        return self._persons * (carry @ gradient.ravel()), self._persons * information
 
 
 def _one_factor(family: Family, answers: Answers, values: Floats) -> dict[str, Any]:
-    layout = lay_out(family, answers, values)
+    layout, _ = lay_out(family, answers, values)
     optimum = maximise(_NormalFactor(values, layout), layout.start, tolerance=1e-6)
-    items, covariance = layout.items(optimum.point), layout.covariances(optimum)
-    warnings = layout.warnings(optimum, answers.names)
+    items, covariance = layout.items(optimum.point), layout.covariances(optimum.covariance())
+    trouble = layout.trouble(optimum.point, optimum.moving)
+    warnings = trouble.warnings(answers.names, converged=not optimum.moving.any())
     # With a point estimate of θ, an item at the edge does as much harm as one beyond it.
     slight = np.exp(2 * items[:, DISPERSION]) < 0.05 * values.var(axis=0)
     edge = slight & (2 * Z_95 * np.sqrt(covariance[:, DISPERSION, DISPERSION]) > 1)
@@ -68,10 +74,7 @@ def _one_factor(family: Family, answers: Answers, values: Floats) -> dict[str, A
             "overconfident.",
         )
     return {
-        "model": family.key,
-        "steps": answers.steps,
-        "items": items,
-        "covariance": covariance,
+        "block": on_one_trait(family, answers, items, covariance),
         "warnings": warnings,
         "improper": bool(warnings),
         "persons": len(values),
@@ -90,7 +93,7 @@ class LinearFit(PublishedFit):
     def of(cls, family: Family, answers: Answers, bins: int) -> Self:
         return cls(**_one_factor(family, answers, answers.x))
 
-    def person_scores(self, answers: Answers) -> tuple[Floats, Floats]:
+    def theta(self, answers: Answers) -> tuple[Floats, Floats]:
         """Regression scores."""
         total, information = _evidence(self.items, answers.x)
         return total / (1 + information), (1 + information) ** -0.5
@@ -105,10 +108,10 @@ class SamejimaFit(PublishedFit):
     def of(cls, family: Family, answers: Answers, bins: int) -> Self:
         logits = logit(squeezed(answers.x, len(answers.x)))
         fit = cls(**_one_factor(family, answers, logits), residual_sds=np.empty(0))
-        residuals = logits - fit.person_scores(answers)[0][:, None] * fit.items[:, SLOPE]
+        residuals = logits - fit.theta(answers)[0][:, None] * fit.items[:, SLOPE]
         return replace(fit, residual_sds=np.maximum(residuals.std(axis=0, ddof=1), 1e-6))
 
-    def person_scores(self, answers: Answers) -> tuple[Floats, Floats]:
+    def theta(self, answers: Answers) -> tuple[Floats, Floats]:
         """Bartlett scores, standardised within the group that is scored."""
         total, information = _evidence(self.items, logit(squeezed(answers.x, self.persons)))
         informed = information > 0
@@ -119,6 +122,6 @@ class SamejimaFit(PublishedFit):
         return informed * (theta - theta[informed].mean()) / spread, information**-0.5 / spread
 
     def forecast(self, answers: Answers, hidden: Floats, bins: int) -> Forecast:
-        theta, _ = self.person_scores(answers.hiding(hidden))
+        theta, _ = self.theta(answers.hiding(hidden))
         items = np.c_[self.items[:, :DISPERSION], np.log(self.residual_sds)]
-        return forecast_at(replace(self, items=items), theta, answers, hidden, bins)
+        return forecast_at(self.with_items(items), theta, answers, hidden, bins)

@@ -17,8 +17,8 @@ from core.numerics.estimates import Estimate
 from core.numerics.progress import heartbeat
 from core.slider.answers import Answers, listed
 from core.slider.families.family import Family
-from core.slider.fit import DISPERSION, INTERCEPT, SLOPE
-from core.slider.published.common import PublishedFit, squeezed
+from core.slider.items import DISPERSION, INTERCEPT, SLOPE
+from core.slider.published.common import PublishedFit, on_one_trait, squeezed
 
 _THETA_LIMIT, _PULL_LIMIT = 30.0, 2000.0
 
@@ -133,10 +133,7 @@ class PairwiseFit(PublishedFit):
             names = listed(answers.names, troubled)
             warnings = (f"Improper solution: some pairs among {names} have no finite estimate.",)
         fit = cls(
-            model=family.key,
-            steps=answers.steps,
-            items=items,
-            covariance=influence @ influence.transpose(0, 2, 1),
+            block=on_one_trait(family, answers, items, influence @ influence.transpose(0, 2, 1)),
             warnings=warnings,
             improper=bool(warnings),
             persons=persons,
@@ -144,13 +141,13 @@ class PairwiseFit(PublishedFit):
         return fit._standardised(answers)
 
     def _standardised(self, answers: Answers) -> Self:
-        theta, _ = self.person_scores(answers)
+        theta, _ = self.theta(answers)
         items = self.items.copy()
         items[:, INTERCEPT] += theta.mean()
         items[:, SLOPE] = max(theta.std(), 1e-3)
-        return replace(self, items=items, trait_mean=theta.mean())
+        return replace(self.with_items(items), trait_mean=theta.mean())
 
-    def person_scores(self, answers: Answers) -> tuple[Floats, Floats]:
+    def theta(self, answers: Answers) -> tuple[Floats, Floats]:
         """Maximum likelihood within ±30 on Müller's scale: the expected sum is the observed."""
         spread = self.items[0, SLOPE]
         theta = (np.linspace(-_THETA_LIMIT, _THETA_LIMIT, 241) - self.trait_mean) / spread

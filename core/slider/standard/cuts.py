@@ -9,11 +9,10 @@ import numpy as np
 from scipy.linalg import block_diag
 from scipy.special import logit, ndtri
 
+from core.measurement.engine.cells import Cells
 from core.numerics.arrays import Floats
 from core.slider.answers import Answers, scales, step_edges
-from core.slider.families.distributions import Warp
 from core.slider.heaping import excess
-from core.slider.standard.cells import Cells
 from core.slider.standard.kernels import OPEN
 
 _KNOTS = 9
@@ -86,51 +85,35 @@ class _Scale:
 
 
 class Cuts:
-    """The scales of a table side by side."""
+    """The scales of a table side by side, sorted by their steps. Each has steps + 2 edges."""
 
-    def __init__(self, answers: Answers, cells: Cells) -> None:
+    def __init__(self, answers: Answers) -> None:
         self._scales = [_Scale(answers.counts(items)) for _, items in scales(answers.steps)]
         self.start = np.concatenate([scale.start for scale in self._scales])
         self.precision = np.concatenate([scale.precision for scale in self._scales])
         self._sizes = np.cumsum([scale.start.size for scale in self._scales])
-        self._counts = np.array([scale.steps for scale in self._scales])
-        self._sides = _sides(self._counts, cells)
+        self._steps = np.array([scale.steps for scale in self._scales])
 
     def _each(self, point: Floats) -> list[tuple[_Scale, Floats]]:
         return list(zip(self._scales, np.split(point, self._sizes[:-1]), strict=True))
 
-    def of_cells(self, point: Floats) -> Floats:
-        """(cells, 2)."""
-        return np.concatenate([scale.edges(part) for scale, part in self._each(point)])[self._sides]
+    def edges(self, point: Floats) -> Floats:
+        return np.concatenate([scale.edges(part) for scale, part in self._each(point)])
 
     def jacobian(self, point: Floats) -> Floats:
-        """(cells, 2, parameters)."""
+        """(edges, parameters)."""
         blocks = [s.accumulate(s.widths(part)[:, None] * s.basis) for s, part in self._each(point)]
-        return block_diag(*blocks)[self._sides]
+        return block_diag(*blocks) if len(blocks) > 1 else blocks[0]
 
     def curvature(self, point: Floats, gradient: Floats) -> Floats:
-        ends = np.cumsum(self._counts + 2)
-        by_edge = np.split(np.bincount(self._sides.ravel(), gradient.ravel(), ends[-1]), ends[:-1])
-        pairs = zip(self._each(point), by_edge, strict=True)
+        pairs = zip(
+            self._each(point), np.split(gradient, np.cumsum(self._steps + 2)[:-1]), strict=True
+        )
         return block_diag(*(scale.curvature(part, edges) for (scale, part), edges in pairs))
 
-    def warps(self, point: Floats) -> dict[int, Warp]:
-        warps = {}
-        for scale, part in self._each(point):
-            cuts = scale.edges(part)[1:-1]
-            # The end steps are point masses, so the warp drops to the bounds right beside them.
-            latent = np.r_[cuts[0] - 1e-7, cuts, cuts[-1] + 1e-7]
-            warps[scale.steps] = Warp(latent, step_edges(scale.steps))
-        return warps
 
-
-def _sides(counts: Floats, cells: Cells) -> Floats:
-    """Where each cell's two edges lie among the edges of all scales, which are sorted by steps."""
+def sides(steps: Floats, cells: Cells) -> Floats:
+    """(cells, 2): where each cell's edges lie among those of the scales of items with `steps`."""
+    counts = np.unique(steps)
     offsets = np.cumsum(counts + 2) - (counts + 2)
     return (offsets[np.searchsorted(counts, cells.steps)] + cells.code)[:, None] + np.arange(2)
-
-
-def cuts_of_cells(warps: dict[int, Warp], cells: Cells) -> Floats:
-    """(cells, 2), from the warps of a fit."""
-    edges = [np.r_[-OPEN, warps[steps].latent[1:-1], OPEN] for steps in sorted(warps)]
-    return np.concatenate(edges)[_sides(np.array(sorted(warps)), cells)]

@@ -19,9 +19,6 @@ NORMAL, BETA, QUADRATIC = range(3)
 OPEN = 1e10
 """Stands for an infinite cut, and keeps 0·∞ out of the derivatives."""
 
-NEVER = -1e6
-"""Stands for the log-probability at a node that no person with that answer comes near."""
-
 Moments = tuple[float, float, float, float, float, float]
 """A log integral with its two first and three second derivatives."""
 
@@ -159,29 +156,27 @@ def log_probabilities(
     whole: Floats,
     u: Floats,
     v: Floats,
-    windows: Floats,
 ) -> Floats:
-    """(cells, nodes), within each cell's window. Item j owns the cells from `starts[j]`.
+    """(cells, nodes). Item j owns the cells from `starts[j]`.
 
     A row of `cells` is the two cuts or, for an exponential family: the log width, the two means
     and three covariances of T over the cell, `end`, and the two bends of T. Most cells are nearly
     flat and take a series, in a loop that vectorises. A second loop fills in the others.
     """
-    table = np.full((len(cells), u.shape[1]), NEVER)
+    table = np.empty((len(cells), u.shape[1]))
     shift = 1.0 if kind == BETA else 0.0
-    for j in range(len(u)):
+    for j in np.flatnonzero(starts[1:] > starts[:-1]):
         node, precision = _natural(kind, u[j], v[j], whole), math.exp(-v[j])
         for c in range(starts[j], starts[j + 1]):
-            first, stop = windows[c, 0], windows[c, 1]
             if kind == NORMAL:
                 low, high = cells[c, 0], cells[c, 1]
                 width, middle = (high - low) * precision, (high + low) / 2
                 w2, constant = width * width, math.log(width) - _LOG_ROOT_TWO_PI
-                for q in range(first, stop):
+                for q in range(u.shape[1]):
                     z2 = ((middle - u[j, q]) * precision) ** 2
                     series = _flat_series(w2 * z2 / 12, -w2 / 2) - w2 / 24 + w2 * w2 / 1440
                     table[c, q] = constant - 0.5 * z2 + series if w2 * (z2 + 40) < 2 else np.inf
-                for q in range(first, stop):
+                for q in range(u.shape[1]):
                     if table[c, q] == np.inf:
                         zl, zh = (low - u[j, q]) * precision, (high - u[j, q]) * precision
                         table[c, q] = _wide_normal(zl, zh)
@@ -189,14 +184,14 @@ def log_probabilities(
             log_width, m1, m2 = cells[c, 0], cells[c, 1], cells[c, 2]
             m11, m12, m22, end = cells[c, 3], cells[c, 4], cells[c, 5], cells[c, 6]
             bend1, bend2 = cells[c, 7], cells[c, 8]
-            for q in range(first, stop):
+            for q in range(u.shape[1]):
                 e1, e2 = node[0, q] - shift, node[1, q] - shift
                 variance = e1 * (e1 * m11 + 2 * e2 * m12) + e2 * e2 * m22
                 bend = e1 * bend1 + e2 * bend2
                 log_area = log_width + e1 * m1 + e2 * m2 + _flat_series(variance, bend)
                 flat = (variance < 0.16) & (abs(bend) < 0.025) & (end == 0)
                 table[c, q] = log_area - node[2, q] if flat else np.inf
-            for q in range(first, stop):
+            for q in range(u.shape[1]):
                 if table[c, q] == np.inf:
                     log_area = _wide_cell(rules, c, end, node[0, q], node[1, q], shift)[0]
                     table[c, q] = log_area - node[2, q]
@@ -226,7 +221,7 @@ def derivatives(
     size = 5 if cuts else 3
     gradient, hessian = np.zeros((len(cells), size)), np.zeros((len(cells), size, size))
     shift = 1.0 if kind == BETA else 0.0
-    for j in range(len(u)):
+    for j in np.flatnonzero(starts[1:] > starts[:-1]):
         node, precision = _natural(kind, u[j], v[j], whole), math.exp(-v[j])
         for c in range(starts[j], starts[j + 1]):
             g0 = g1 = g2 = h00 = h01 = h11 = h02 = h12 = h22 = 0.0
@@ -248,14 +243,14 @@ def derivatives(
                     for k in range(3, size):
                         z, d = (zl, -pl * precision) if k == 3 else (zh, ph * precision)
                         gradient[c, k] += count * d
+                        with_u = count * d * (z * precision - du)
+                        hessian[c, 0, k] += with_u
+                        hessian[c, 1, k] += with_u * theta
+                        hessian[c, 2, k] += count * d * (z * z - 1 - dv)
+                        hessian[c, k, k] -= count * d * (z * precision + d)
+                        hessian[c, 3, 4] += count * pl * ph * precision**2 / 2
                         if scores.size:
                             scores[c, q, k] = d
-                            with_u = count * d * (z * precision - du)
-                            hessian[c, 0, k] += with_u
-                            hessian[c, 1, k] += with_u * theta
-                            hessian[c, 2, k] += count * d * (z * z - 1 - dv)
-                            hessian[c, k, k] -= count * d * (z * precision + d)
-                            hessian[c, 3, 4] += count * pl * ph * precision**2 / 2
                 else:
                     p1, p2 = node[0, q], node[1, q]
                     e1, e2, m11, m12, m22 = (
@@ -280,9 +275,9 @@ def derivatives(
                 g0, g1, g2 = g0 + count * du, g1 + count * du * theta, g2 + count * dv
                 if scores.size:
                     scores[c, q, 0], scores[c, q, 1], scores[c, q, 2] = du, du * theta, dv
-                    duu, duv = count * duu, count * duv
-                    h00, h01, h11 = h00 + duu, h01 + duu * theta, h11 + duu * theta * theta
-                    h02, h12, h22 = h02 + duv, h12 + duv * theta, h22 + count * dvv
+                duu, duv = count * duu, count * duv
+                h00, h01, h11 = h00 + duu, h01 + duu * theta, h11 + duu * theta * theta
+                h02, h12, h22 = h02 + duv, h12 + duv * theta, h22 + count * dvv
             gradient[c, 0], gradient[c, 1], gradient[c, 2] = g0, g1, g2
             hessian[c, 0, 0], hessian[c, 0, 1], hessian[c, 1, 1] = h00, h01, h11
             hessian[c, 0, 2], hessian[c, 1, 2], hessian[c, 2, 2] = h02, h12, h22

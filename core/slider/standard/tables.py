@@ -1,43 +1,31 @@
 """The log-probabilities of cells at nodes, with piles on the bounds where a model has them."""
 
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 from scipy.special import expit, log_expit
 
+from core.measurement.engine.block import Derivatives
+from core.measurement.engine.cells import Cells
 from core.numerics.arrays import Floats
-from core.slider.fit import DISPERSION, INTERCEPT, LOWER, SLOPE, UPPER
+from core.slider.families.family import Family
+from core.slider.items import DISPERSION, INTERCEPT, LOWER, SLOPE, UPPER
 from core.slider.standard import kernels
-from core.slider.standard.cells import NO_RULE, Cells, Geometry, legendre, rule
+from core.slider.standard.geometry import NO_RULE, Geometry, legendre, rule
 
-
-@dataclass(frozen=True)
-class Derivatives:
-    """Of the expected complete-data log-likelihood, per cell, in its 3 or 5 parameters."""
-
-    gradient: Floats
-    hessian: Floats
-    """The upper triangle."""
-    scores: Floats
-    """(cells, nodes, parameters), unweighted, and only where the count is not 0."""
-
-
-def whole_windows(rows: int, nodes: int) -> Floats:
-    """Windows that leave out no node."""
-    return np.tile(np.array([0, nodes], np.uint32), (rows, 1))
+PSEUDO_COUNT = 0.25
+"""Added to each pile and to the interior, so that a pile nobody chose has a finite estimate."""
 
 
 class Table:
+    """Its derivatives are in an item's parameters and then, with `cuts`, in the cell's two cuts."""
+
+    penalty = 0.0
+
     def __init__(
-        self,
-        cells: Cells,
-        geometry: Geometry,
-        items: Floats,
-        nodes: Floats,
-        windows: Floats | None = None,
+        self, cells: Cells, geometry: Geometry, items: Floats, nodes: Floats, cuts: bool = False
     ) -> None:
-        """Outside a cell's window of nodes, its values mean nothing."""
+        self._cuts = cuts
         self.cells, self.items, self.nodes = cells, items, nodes
         u = items[:, INTERCEPT, None] + items[:, SLOPE, None] * nodes
         v = items[:, DISPERSION].copy()
@@ -48,18 +36,12 @@ class Table:
             whole = rule(geometry.kind, *legendre(min(points, 400)))[None]
         whole = NO_RULE if whole is None else whole
         self._model = (geometry.kind, cells.starts, geometry.cells, geometry.rules, whole, u, v)
-        windows = whole_windows(cells.item.size, nodes.size) if windows is None else windows
-        self._plain = kernels.log_probabilities(*self._model, windows)
+        self.values = self._plain = kernels.log_probabilities(*self._model)
 
-    @property
-    def values(self) -> Floats:
-        """(cells, nodes)."""
-        return self._plain
-
-    def derivatives(self, counts: Floats, second: bool, cuts: bool = False) -> Derivatives:
-        scores = np.empty((*counts.shape, 5 if cuts else 3) if second else (0, 0, 0))
-        sums = kernels.derivatives(*self._model, self.nodes, self._plain, counts, scores, cuts)
-        return Derivatives(*sums, scores)
+    def derivatives(self, counts: Floats, scores: bool) -> Derivatives:
+        each = np.zeros((*counts.shape, 5 if self._cuts else 3) if scores else (0, 0, 0))
+        sums = kernels.derivatives(*self._model, self.nodes, self._plain, counts, each, self._cuts)
+        return Derivatives(*sums, each)
 
 
 class Hurdles:
@@ -107,34 +89,27 @@ class Hurdles:
 class InflatedTable(Table):
     """An answer on a bound came from the pile or from the interior's half step next to it."""
 
-    def __init__(
-        self,
-        cells: Cells,
-        geometry: Geometry,
-        items: Floats,
-        nodes: Floats,
-        windows: Floats | None = None,
-    ) -> None:
-        super().__init__(cells, geometry, items, nodes, windows)
-        self._hurdles = Hurdles(items, nodes)
+    def __init__(self, cells: Cells, geometry: Geometry, items: Floats, nodes: Floats) -> None:
+        super().__init__(cells, geometry, items, nodes)
+        # The pseudo-counts are answers of an average person, who stands at a node after the last.
+        self._hurdles = Hurdles(items, np.append(nodes, 0))
+        hurdles = self._hurdles.values[..., :-1]
+        self.penalty = PSEUDO_COUNT * self._hurdles.values[..., -1].sum()
         self._ends = np.flatnonzero((cells.code == 0) | (cells.code == cells.steps))
         self._piles = (np.where(cells.code[self._ends] == 0, 0, 2), cells.item[self._ends])
-        self._values = self._plain + self._hurdles.values[1, cells.item]
-        interior = self._values[self._ends]
-        self._values[self._ends] = np.logaddexp(interior, self._hurdles.values[self._piles])
-        self._interior_share = np.exp(interior - self._values[self._ends])
+        self.values = self._plain + hurdles[1, cells.item]
+        interior = self.values[self._ends]
+        self.values[self._ends] = np.logaddexp(interior, hurdles[self._piles])
+        self._interior_share = np.exp(interior - self.values[self._ends])
 
-    @property
-    def values(self) -> Floats:
-        return self._values
-
-    def derivatives(self, counts: Floats, second: bool, cuts: bool = False) -> Derivatives:
+    def derivatives(self, counts: Floats, scores: bool) -> Derivatives:
         cells, ends, hurdles = self.cells, self._ends, self._hurdles
         share, inside = self._interior_share, counts.copy()
         inside[ends] *= share
-        interior = super().derivatives(inside, second)
+        interior = super().derivatives(inside, scores)
         parts = np.zeros(hurdles.values.shape)
-        parts[1], parts[self._piles] = cells.by_item(inside), counts[ends] * (1 - share)
+        parts[..., -1], answers = PSEUDO_COUNT, parts[..., :-1]
+        answers[1], answers[self._piles] = cells.by_item(inside), counts[ends] * (1 - share)
 
         # What belongs to a whole item is booked on its first cell.
         answered = np.diff(cells.starts) > 0
@@ -142,15 +117,19 @@ class InflatedTable(Table):
         gradient, hessian = np.zeros((len(counts), 5)), np.zeros((len(counts), 5, 5))
         gradient[:, :LOWER], hessian[:, :LOWER, :LOWER] = interior.gradient, interior.hessian
         gradient[firsts] += np.einsum("pjq,pjqk->jk", parts, hurdles.scores)[answered]
-        if not second:
+        hessian[firsts] += np.triu(hurdles.hessian(parts))[answered]
+        if not scores:
             return Derivatives(gradient, hessian, interior.scores)
-        scores = hurdles.scores[1, cells.item]
-        np.add(
-            scores[..., :LOWER], interior.scores, scores[..., :LOWER], where=inside[..., None] > 0
-        )
-        contrast = scores[ends] - hurdles.scores[self._piles]
-        scores[ends] -= (1 - share[..., None]) * contrast
+        each = hurdles.scores[1, cells.item, :-1]
+        each[..., :LOWER] += interior.scores
+        contrast = each[ends] - hurdles.scores[self._piles][:, :-1]
+        each[ends] -= (1 - share[..., None]) * contrast
         doubt = (inside[ends] * (1 - share))[..., None] * contrast
         hessian[ends] += np.triu(doubt.transpose(0, 2, 1) @ contrast)
-        hessian[firsts] += np.triu(hurdles.hessian(parts))[answered]
-        return Derivatives(gradient, hessian, scores)
+        return Derivatives(gradient, hessian, np.ascontiguousarray(each))
+
+
+def table(family: Family, cells: Cells, geometry: Geometry, items: Floats, nodes: Floats) -> Table:
+    if family.inflated:
+        return InflatedTable(cells, geometry, items, nodes)
+    return Table(cells, geometry, items, nodes, cuts=family.likelihood == "cuts")

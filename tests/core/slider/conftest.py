@@ -7,6 +7,8 @@ import pytest
 from core.slider.families.registry import FAMILIES
 from core.slider.simulate import simulate
 from core.tables.responses import Item, Responses
+from tests.questionnaires import slider_items
+from tests.seeds import seeded
 
 UPPER_BOUNDS = {"lsbq": 10, "beta_simulated": 1, "estcrm_epia": 112, "illusiongame_bpd": 1}
 
@@ -53,14 +55,8 @@ def drawn():
     """Answers from a model, with its true items and the true θ."""
 
     def draw(model, persons=300, items=6, steps=100, seed=0, **sliders):
-        rng, family = np.random.default_rng(seed), FAMILIES[model]
-        slopes = np.linspace(0.8, 1.3, items)
-        if family.likelihood in ("normal", "censored"):
-            # The linear model is true only of answers that stay clear of the bounds.
-            scale = 0.05 if model == "linear" else 0.2
-            slopes, sliders = scale * slopes, {"sigma_linear": scale, **sliders}
-        sliders = {"b": np.linspace(-1.2, 1.2, items), "a": slopes, "trait_sd": 3, **sliders}
-        truth, theta = family.coefficients(**sliders), rng.normal(size=persons)
+        rng, family = np.random.default_rng(seeded(seed)), FAMILIES[model]
+        truth, theta = slider_items(model, items, **sliders), rng.normal(size=persons)
         return simulate(family, truth, theta, rng, steps), truth, theta
 
     return draw

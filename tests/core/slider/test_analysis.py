@@ -1,6 +1,9 @@
+import re
+
 import numpy as np
 import pytest
 
+from components.slider.wording import cautions
 from core.errors import CancelledError, InputError
 from core.records import fingerprint
 from core.slider import assessment
@@ -37,7 +40,7 @@ def scores(result):
 
 def said(result):
     return " ".join(
-        [*result.warnings, *(text for model in result.models for text in model.warnings)]
+        [*cautions(result), *(text for model in result.models for text in model.warnings)]
     )
 
 
@@ -119,9 +122,12 @@ def test_information_and_histograms_follow_from_the_fit(responses_of, drawn):
     [
         (lambda x: x[:, :2], "only q1 and q2"),
         (lambda x: x[:, :3], ""),
-        (lambda x: np.c_[x[:, :3], 100 - x[:, 3]], "Answers to q4 fall"),
-        (lambda x: np.c_[x[:, :3], x[:, 2]], "noise of q3 and q4 rests on its floor"),
-        (lambda x: np.c_[x[:, :3], np.full(len(x), 7)], "no two different answers: q4"),
+        (lambda x: np.c_[x[:, :3], 100 - x[:, 3]], "Answers to q4 fall|Reversed.*: q4"),
+        (
+            lambda x: np.c_[x[:, :3], x[:, 2]],
+            "noise of q3 and q4 rests on its floor|q3 and q4 .* count once",
+        ),
+        (lambda x: np.c_[x[:, :3], np.full(len(x), 7)], "no answers that differ: q4"),
         (lambda x: np.where((x > 30) & (x < 52), 52, x), ""),
         (lambda x: np.where(x < 40, 0, np.where(x > 80, 100, x)), ""),
     ],
@@ -133,7 +139,7 @@ def test_awkward_tables_give_a_result_that_names_the_item(
     result = analyse(responses_of(change(answers)), asked)
     assert not result.failures
     assert np.isfinite(scores(result)).all()
-    assert message in said(result)
+    assert re.search(message, said(result))
 
 
 def test_items_may_have_different_scales_and_persons_no_answer(responses_of, answers):
@@ -161,10 +167,10 @@ def test_one_failure_leaves_the_other_models(responses_of, answers, monkeypatch)
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        (lambda x: x[:, :1], "at least two items"),
+        (lambda x: x[:, :1], "at least 2 items"),
         (lambda x: x[:5], "at least 12 persons"),
         (lambda x: x + 50, "q1 has the answer .* outside its bounds"),
-        (lambda x: np.tile(x, 80), "at most 300 items"),
+        (lambda x: np.tile(x, 80), "320 items, and the limit is 300"),
         (lambda x: np.where(np.arange(150)[:, None] % 4 == np.arange(4), x, np.nan), "two items"),
     ],
 )

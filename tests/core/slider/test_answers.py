@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -51,9 +53,9 @@ def test_heaps_and_piles_are_measured_and_choose_the_models(drawn):
     assert len(measure_crowding(smooth).models) == 5
     x, chance = smooth.x.copy(), np.random.default_rng(0).random(smooth.x.shape)
     x[chance < 0.15], x[chance < 0.05] = 0.5, 0.7
-    heaped = measure_crowding(Answers(x, smooth.steps, smooth.names))
+    heaped = measure_crowding(replace(smooth, x=x))
     assert heaped.heaps[:2] == (0.5, 0.7)
     assert heaped.heaped == pytest.approx(0.15, abs=0.015)
     assert "heaped" in heaped.models and "inflated_beta" not in heaped.models
     x[chance > 0.9] = 1
-    assert len(measure_crowding(Answers(x, smooth.steps, smooth.names)).models) == 10
+    assert len(measure_crowding(replace(smooth, x=x)).models) == 10

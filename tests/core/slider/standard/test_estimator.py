@@ -3,11 +3,11 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from core.measurement.engine.grid import Grid
 from core.slider.families.registry import FAMILIES
 from core.slider.fitting import fit_model
 from core.slider.scoring import hold_out, protocol_splits
 from core.slider.standard.estimator import StandardFit
-from core.slider.standard.grid import Grid
 
 
 def errors_in_standard_errors(model, answers, truth):
@@ -35,7 +35,7 @@ def test_95_per_cent_intervals_cover_the_truth(drawn, model):
     for seed in range(60):
         answers, truth, theta = drawn(model, persons=400, items=5, seed=seed)
         fit, errors = errors_in_standard_errors(model, answers, truth)
-        scores, sds = fit.person_scores(answers)
+        scores, sds = np.squeeze(fit.person_scores(answers))
         items.append(np.mean(np.abs(errors) < 1.96))
         persons.append(np.mean(np.abs(scores - theta) < 1.96 * sds))
     assert np.mean(items) == pytest.approx(0.95, abs=3.5 * np.std(items) / np.sqrt(60))
@@ -48,13 +48,16 @@ def test_doubling_the_nodes_changes_no_reported_digit(drawn, model):
     noise = np.array([0.1, 0.3, 1, 1])
     answers, *_ = drawn("samejima", items=4, persons=200, sigma_logit=noise)
     fit = fit_model(model, answers)
-    finer = Grid(fit.grid.spacing / 2, fit.grid.extent + 1)
+    finer = Grid(fit.kept.grid.spacing / 2, fit.kept.grid.extent + 1, knot_spacing=0)
     again = StandardFit.of(fit.family, answers, grid=finer)
     assert again.log_likelihood == pytest.approx(fit.log_likelihood, abs=5e-3)
     for name, estimate in fit.estimates().items():
         assert again.estimates()[name].value == pytest.approx(estimate.value, abs=5e-4)
     hidden = np.eye(4, dtype=bool)[np.arange(200) % 4]
-    coarse, fine = (one.forecast(answers, hidden, 6) for one in (fit, replace(fit, grid=finer)))
+    coarse, fine = (
+        one.forecast(answers, hidden, 6)
+        for one in (fit, replace(fit, kept=fit.kept.replace(grid=finer)))
+    )
     assert fine.native.mean() == pytest.approx(coarse.native.mean(), abs=5e-5)
     assert np.array(again.person_scores(answers)) == pytest.approx(
         np.array(fit.person_scores(answers)), abs=5e-3

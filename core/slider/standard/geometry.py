@@ -1,12 +1,12 @@
-"""The distinct answers of each item, so that no probability is computed twice."""
+"""The stretch of the scale that each recorded value stands for, as the kernels take it."""
 
 from dataclasses import dataclass, field
 from functools import cache
-from typing import Self
 
 import numpy as np
 from scipy.special import logit
 
+from core.measurement.engine.cells import Cells
 from core.numerics.arrays import Floats
 from core.slider.families.family import Likelihood
 from core.slider.standard.kernels import BETA, NORMAL, OPEN, QUADRATIC
@@ -15,50 +15,7 @@ NO_RULE = np.empty((0, 0, 3))
 
 
 @dataclass(frozen=True)
-class Cells:
-    """Sorted by item, then by step."""
-
-    item: Floats
-    code: Floats
-    steps: Floats
-    """Of each cell's item."""
-    starts: Floats
-    """Where each item's cells begin, and where the last one's end."""
-    index: Floats
-    """(persons, items): each answer's cell, or −1."""
-
-    @classmethod
-    def of(cls, codes: Floats, steps: Floats) -> Self:
-        stride = steps.max() + 2
-        keys = codes + 1 + stride * np.arange(steps.size)
-        used = np.bincount(keys.ravel(), minlength=stride * steps.size) > 0
-        used[::stride] = False
-        item, code = np.divmod(np.flatnonzero(used) - 1, stride)
-        index = np.where(used, np.cumsum(used) - 1, -1).astype(np.int32)[keys]
-        starts = np.searchsorted(item, np.arange(steps.size + 1))
-        return cls(item, code, steps[item], starts, np.ascontiguousarray(index))
-
-    @classmethod
-    def every(cls, steps: Floats) -> Self:
-        """All that could have been answered."""
-        return cls.of(np.minimum(np.arange(steps.max() + 1)[:, None], steps), steps)
-
-    @property
-    def edges(self) -> Floats:
-        return np.clip((self.code[:, None] + np.array([-0.5, 0.5])) / self.steps[:, None], 0, 1)
-
-    def by_item(self, values: Floats) -> Floats:
-        """Sums over each item's cells."""
-        sums = np.zeros((self.starts.size - 1, *values.shape[1:]))
-        answered = np.diff(self.starts) > 0
-        sums[answered] = np.add.reduceat(values, self.starts[:-1][answered])
-        return sums
-
-
-@dataclass(frozen=True)
 class Geometry:
-    """Cells as the kernels take them."""
-
     kind: int
     cells: Floats
     rules: Floats = field(default_factory=NO_RULE.copy)
@@ -94,7 +51,7 @@ def exponential_cells(rules: Floats, ends: Floats) -> Floats:
 
 def geometry(likelihood: Likelihood, cells: Cells) -> Geometry:
     """For the heaped model, whose cuts are estimated, see `cuts.py`."""
-    edges = cells.edges
+    edges = np.clip((cells.code[:, None] + np.array([-0.5, 0.5])) / cells.steps[:, None], 0, 1)
     if likelihood == "normal":
         return Geometry(NORMAL, edges)
     if likelihood == "censored":

@@ -1,20 +1,18 @@
 """An exponential and a sum of logarithms that the compiler can vectorise.
 
-Calls into the C library stop a loop from using SIMD, and they would be most of the density's cost.
+Calls into the C library stop a loop from using SIMD, and they would be most of a likelihood's cost.
 """
 
 import math
-import zlib
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numpy as np
 from numba import njit, types
 from numba.extending import intrinsic
-from numpy.typing import NDArray
 
-Floats = NDArray[np.float64]
+from core.numerics.arrays import Floats
+
 F = TypeVar("F", bound=Callable[..., Any])
 
 _LOG_2 = math.log(2)
@@ -25,30 +23,14 @@ _MANTISSA_BITS = 52
 _MANTISSA = (1 << _MANTISSA_BITS) - 1
 _BIAS = 1023
 
-_SOURCES = zlib.crc32(
-    b"".join(
-        path.read_bytes()
-        for package in ("density", "checks")
-        for path in sorted((Path(__file__).parent.parent / package).glob("*.py"))
-    )
-)
-
 # Sums may be reordered, but infinities and NaN keep their meaning: they mark a divergence.
 # Nothing allocates, so slices need no reference counts.
-_OPTIONS: dict[str, Any] = {
+OPTIONS: dict[str, Any] = {
     "error_model": "numpy",
     "fastmath": {"contract", "reassoc", "arcp", "nsz"},
     "no_cfunc_wrapper": True,
     "_nrt": False,
 }
-
-
-def kernel(function: F) -> F:
-    """Compile a function that Python calls."""
-    # numba notices edits only to the kernel's own file, and not to what it inlines from others.
-    # It names its cache files after the function, so a new name retires them.
-    function.__qualname__ += f"_{_SOURCES:x}"
-    return cast(F, njit(cache=True, nogil=True, **_OPTIONS)(function))
 
 
 def inlined(function: F) -> F:
@@ -57,7 +39,7 @@ def inlined(function: F) -> F:
     Left as a call, it could run as one of several copies that round differently, depending on
     whether the process compiled or loaded it. A seed would then not reproduce the draws.
     """
-    options: dict[str, Any] = _OPTIONS | {"forceinline": True, "no_cpython_wrapper": True}
+    options: dict[str, Any] = OPTIONS | {"forceinline": True, "no_cpython_wrapper": True}
     return cast(F, njit(**options)(function))
 
 

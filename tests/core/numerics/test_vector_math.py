@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 from numba import njit
 
-from core.likert.density.vector_math import exponentiate, sum_of_logs
+from core.numerics.vector_math import exponentiate, sum_of_logs
 from tests.seeds import seeded
 
 

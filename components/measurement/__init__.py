@@ -1,0 +1,1 @@
+"""Sentences, plots and tables about traits and items, for every analysis."""

@@ -1,0 +1,1 @@
+"""A questionnaire as a whole, whatever kinds of item it has."""

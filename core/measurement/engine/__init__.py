@@ -1,0 +1,1 @@
+"""Marginal likelihood for blocks of items on any number of correlated traits."""
