@@ -59,6 +59,14 @@ def examine(table: Table, reading: Reading) -> Findings:
     return found
 
 
+def by_person(table: Table, reading: Reading) -> Findings:
+    """A row per person, the id, and the columns as numbers: all that precedes guessing at items."""
+    found = Findings(notes=list(table.notes))
+    table, reading, _ = _arrange(table, reading, found)
+    found.columns = columns_of(found.frame, table, reading)
+    return found
+
+
 def _arrange(table: Table, reading: Reading, found: Findings) -> tuple[Table, Reading, list[str]]:
     """Make a row per person. Returns the table and reading for that, and a long file's items."""
     frame = table.frame
