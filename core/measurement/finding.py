@@ -14,7 +14,7 @@ def find_structure(
 ) -> Structure:
     """`count` forces that many dimensions from the answers, though never one across booklets.
 
-    `totals` are the file's own scores, each with a value or NaN for every person. One that
+    `totals` are scores with a value or NaN for every person, by default the file's own. One that
     follows a dimension closely can set its direction.
     """
     return Survey(responses, latent_correlations(responses), seed).structure(count, totals)

@@ -59,6 +59,9 @@ class Survey:
         self._copies = copies(self._correlations)
 
     def structure(self, count: int | None = None, totals: Sequence[Floats] = ()) -> Structure:
+        if not len(totals):
+            # Where only some of the rows were kept, the file's totals no longer match them.
+            totals = [own for own in self._responses.totals if len(own) == len(self._given)]
         booklets = self._booklets(count)
         groups = [group for booklet in booklets for group in booklet.groups]
         if all(group.name for group in groups):

@@ -233,6 +233,7 @@ def _responses(table: Table, reading: Reading, blocks: list[Block], found: Findi
         answers=answers,
         id_column=person or "id",
         covariates=covariates,
+        totals=tuple(found.columns[name].values for name in found.having("score")),
         dimensions_given=reading.dimensions is not None,
     )
     require(reading.reverse, list(found.roles), "column")

@@ -46,6 +46,8 @@ class Responses(Record):
     id_column: str = "id"
     covariates: dict[str, tuple[str | None, ...]] = {}
     """Each person's level of each covariate, None where missing."""
+    totals: tuple[Array, ...] = ()
+    """The file's own totals and means, by row. They can tell which end of a trait is high."""
     notes: tuple[str, ...] = ()
     """What was recoded, set aside or treated as missing, with counts."""
     dimensions_given: bool = False

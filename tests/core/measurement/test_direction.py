@@ -73,8 +73,8 @@ def test_an_unrelated_item_is_seldom_said_to_run_against():
 @pytest.mark.parametrize("with_totals", [False, True])
 def test_the_files_own_scores_give_the_humour_styles_their_direction(public_data, with_totals):
     path = public_data / "likert/hsq_openpsychometrics.csv"
-    scores = np.genfromtxt(path, delimiter=",", skip_header=1, usecols=[32, 33, 34, 35]).T
-    found = find_structure(load(path), totals=list(scores) if with_totals else ())
+    responses = load(path)
+    found = find_structure(responses if with_totals else responses.replace(totals=()))
     affiliative = [name for name in found.against if name in found.dimensions["Trait 1"]]
     assert ("Trait 1" in found.undecided) != with_totals
     assert affiliative == (
