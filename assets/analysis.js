@@ -15,3 +15,11 @@ window.dash_clientside.analysis = {
     return { ...view, ...now };
   },
 };
+
+// A line of the summary leads to the tab that holds its evidence.
+document.addEventListener("click", (event) => {
+  const button = event.target.closest?.("[data-evidence]");
+  if (!button) return;
+  window.dash_clientside.set_props("analysis-tabs", { value: button.dataset.evidence });
+  document.querySelector(".sections").scrollIntoView({ behavior: "smooth" });
+});

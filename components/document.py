@@ -4,13 +4,18 @@ Every string here is plain text, never markup, so users' names need no escaping.
 are built only when they are shown.
 """
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
 import pandas as pd
 
 from components.figure import Figure
+
+Tone = Literal["info", "good", "warning"]
+
+REFERENCES = "references"
+"""The key of the chapter of a paper whose texts are its references."""
 
 
 @dataclass(frozen=True)
@@ -23,7 +28,7 @@ class Text:
 @dataclass(frozen=True)
 class Notice:
     text: str
-    tone: Literal["info", "good", "warning"] = "warning"
+    tone: Tone = "warning"
 
 
 @dataclass(frozen=True)
@@ -47,6 +52,8 @@ class Plot:
     """Shares its row with a neighbour on a wide screen."""
     min_width: int = 0
     """In pixels. A narrower screen scrolls the plot sideways."""
+    personal: bool = False
+    """A dot per person. Left out of shared views and of reports."""
 
 
 @dataclass(frozen=True)
@@ -62,6 +69,8 @@ class Table:
     """A row per person. Left out of shared views and of reports."""
     headline: bool = False
     """Printed in the terminal summary."""
+    bounded: Collection[str] = ()
+    """The columns that cannot pass 1, which a paper prints without the leading zero."""
 
 
 @dataclass(frozen=True)
@@ -92,11 +101,12 @@ class Controls:
 class Revisions:
     """Buttons that run the analysis again: label -> the fields of the request that change.
 
-    Pages only, and not in shared views.
+    Each is a step that can be undone. Pages only, and not in shared views.
     """
 
     title: str
     changes: Mapping[str, Mapping[str, Any]]
+    caption: str = ""
 
 
 @dataclass(frozen=True)
@@ -128,17 +138,36 @@ class Section:
 
 
 @dataclass(frozen=True)
+class Finding:
+    """A line of the summary."""
+
+    topic: str
+    text: str
+    tone: Tone
+    section: str
+    """The key of the section that holds its evidence."""
+
+
+@dataclass(frozen=True)
 class Document:
     verdict: str
     """One or two sentences that hold the answer and its uncertainty."""
     sections: Sequence[Section]
     methods: str
-    """A paragraph that could stand in a paper."""
+    """Paragraphs that could stand in a paper, a line each."""
     citations: Sequence[str] = ()
     facts: Mapping[str, str] = field(default_factory=dict)
     """A few headline figures, such as {"Persons": "308"}."""
     warnings: Sequence[str] = ()
     """Shown under the verdict, wherever it appears."""
+    findings: Sequence[Finding] = ()
+    """A summary that follows the verdict, wherever it appears."""
+    figures: Mapping[str, str] = field(default_factory=dict)
+    """What is compared before and after a step that is taken on the page."""
+    actions: Callable[[], Iterable[Block]] = tuple
+    """What the page offers between the summary and the sections."""
+    paper: Sequence[Section] = ()
+    """The chapters of a report for a paper. Reports then hold these in place of the sections."""
 
 
 def _option(choice: Choice, value: str) -> Iterator[Block]:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from importlib import import_module
 
-from components.document import Block, Bullets, Code, Document, Section, Text
+from components.document import REFERENCES, Block, Bullets, Code, Document, Section, Text
 from components.terminal.commands import command_line
 from core.runs.outcome import Outcome
 
@@ -21,16 +21,27 @@ def document_of(outcome: Outcome, file_name: str, *, shared: bool = False) -> Do
     """A shared view leaves out what is said of the file: its name and how it was read."""
     document: Document = import_module(_MODULES[outcome.request.kind.key]).document(outcome.result)
 
-    def method() -> Iterator[Block]:
-        yield Text(document.methods)
+    def record() -> Iterator[Block]:
         if outcome.notes and not shared:
             yield Bullets("How the table was read", outcome.notes)
-        if document.citations:
-            yield Bullets("References", document.citations)
         software = ", ".join(f"{name} {number}" for name, number in outcome.versions.items())
         seed = dict(outcome.request.analysis)["seed"]
         yield Bullets("Seed and versions", [f"Seed {seed}.", f"{software}."])
         if not shared:
             yield Code("The same from a terminal", command_line(outcome.request, file_name))
 
-    return replace(document, sections=[*document.sections, Section("method", "Method", method)])
+    def method() -> Iterator[Block]:
+        yield from map(Text, document.methods.splitlines())
+        if document.citations:
+            yield Bullets("References", document.citations)
+        yield from record()
+
+    closing = [
+        Section(REFERENCES, "References", lambda: map(Text, document.citations)),
+        Section("record", "Appendix: the table and the software", record),
+    ]
+    return replace(
+        document,
+        sections=[*document.sections, Section("method", "Method", method)],
+        paper=document.paper and [*document.paper, *closing],
+    )

@@ -6,22 +6,15 @@ from typing import Any
 import dash
 from dash import ALL, MATCH, Input, Output, State, callback, clientside_callback, dcc, html
 
-from components.analysis import manage, view
+from components.analysis import manage, revision, view
 from components.analysis.blocks import Renderer, chosen
-from components.analysis.revision import refresh, revise
+from components.analysis.revision import POLL_MILLISECONDS, refresh, version
 from components.document import Choice, Section
 from components.elements import go_to, link_button, page
 from components.web.visitor import workspace
 from core.runs.analyses import Analysis, NotFoundError
 
-_POLL_MILLISECONDS = 250
 _ACCESS = {"example": " · an example, from simulated answers", "shared": " · shared with you"}
-
-
-def _version(analysis: Analysis) -> list[Any]:
-    """Changes whenever the body must be drawn again."""
-    state = "pending" if analysis.pending else analysis.state
-    return [analysis.folder.name, state, analysis.partials]
 
 
 def layout(key: str = "", **query: Any) -> html.Div:
@@ -48,8 +41,8 @@ def layout(key: str = "", **query: Any) -> html.Div:
             manage.dialog(),
             dcc.Store(id="analysis-id", data=analysis.id),
             dcc.Store(id="analysis-view", data=choices),
-            dcc.Store(id="analysis-shown", data=_version(analysis)),
-            dcc.Interval("analysis-poll", _POLL_MILLISECONDS, disabled=not analysis.pending),
+            dcc.Store(id="analysis-shown", data=version(analysis)),
+            dcc.Interval("analysis-poll", POLL_MILLISECONDS, disabled=not analysis.pending),
             dcc.Store(id="analysis-tick"),
         ],
         className="page",
@@ -83,8 +76,11 @@ def _poll(_: int, key: str, shown: list[Any] | None, choices: dict[str, str]) ->
         analysis = mine.analysis(key)
     except NotFoundError as error:
         return html.P(str(error)), None, True
-    if _version(analysis) != shown:
-        return view.body(mine, analysis, choices), _version(analysis), not analysis.pending
+    if revision.still_held(analysis, shown):
+        return dash.no_update, dash.no_update, False
+    if version(analysis) != shown:
+        revision.release()
+        return view.body(mine, analysis, choices), version(analysis), not analysis.pending
     if analysis.pending:
         now = view.standing(mine, analysis)
         dash.set_props("analysis-progress-text", {"children": now["text"]})
@@ -104,12 +100,12 @@ clientside_callback(
 
 def _section(key: str, tab: str, shown: list[Any] | None) -> tuple[Analysis, Section] | None:
     analysis = workspace().analysis(key)
-    document = view.document_for(analysis) if _version(analysis) == shown else None
-    if document is None:
+    export = view.export_for(analysis) if version(analysis) == shown else None
+    if export is None:
         # It has changed since the verdict above was drawn, so the whole page must follow.
         refresh()
         return None
-    return analysis, view.open_section(document, tab)
+    return analysis, view.open_section(export.document, tab)
 
 
 @callback(
@@ -158,12 +154,25 @@ def _cancel_or_resume(clicks: list[int], key: str) -> None:
 @callback(
     Input({"analysis-revise": ALL}, "n_clicks"),
     State("analysis-id", "data"),
+    State("analysis-shown", "data"),
     State("analysis-tabs", "value", allow_optional=True),
     prevent_initial_call=True,
 )
-def _revise(_: list[int], key: str, tab: str | None) -> None:
-    if any(event["value"] for event in dash.ctx.triggered):
-        revise(key, tab=tab, **json.loads(dash.ctx.triggered_id["analysis-revise"]))
+def _step(_: list[int], key: str, shown: list[Any] | None, tab: str | None) -> None:
+    if (button := revision.touched()) and (analysis := revision.in_view(key, shown)):
+        label, changes, _ = json.loads(button["analysis-revise"])
+        revision.step(analysis, label, changes, tab)
+
+
+@callback(
+    Input({"analysis-undo": ALL}, "n_clicks"),
+    State("analysis-id", "data"),
+    State("analysis-shown", "data"),
+    prevent_initial_call=True,
+)
+def _undo(_: list[int], key: str, shown: list[Any] | None) -> None:
+    if (button := revision.touched()) and (analysis := revision.in_view(key, shown)):
+        revision.undo(analysis, button["analysis-undo"])
 
 
 @callback(

@@ -21,6 +21,12 @@ def _caption(text: str) -> html.P | None:
     return html.P(text, className="caption") if text else None
 
 
+def step_button(label: str, changes: Mapping[str, Any], place: str) -> html.Button:
+    """`place` keeps apart buttons that offer the same step."""
+    step = json.dumps([label, changes, place])
+    return html.Button(label, id={"analysis-revise": step}, className="button")
+
+
 def chosen(choice: blocks.Choice, value: str | None) -> str:
     return value if value is not None and value in choice.options else next(iter(choice.options))
 
@@ -47,12 +53,12 @@ class Renderer:
                 copy = dmc.CopyButton("Copy", value=block.text, copiedChildren="Copied", size="xs")
                 line = html.Div([html.Code(block.text), copy], className="command")
                 return card(line, title=block.title)
-            case blocks.Plot():
+            case blocks.Plot() if private or not block.personal:
                 return self._plot(block)
             case blocks.Table() if private or not block.personal:
                 return self._table(block)
-            case blocks.Table():
-                return notice(f"{block.title}: a shared link shows no rows of persons.", "info")
+            case blocks.Table() | blocks.Plot():
+                return notice(f"{block.title}: a shared link shows no single person.", "info")
             case blocks.Links():
                 links = [link_button(label, path) for label, path in block.targets.items()]
                 return card(html.Div(links, className="row"), title=block.title)
@@ -62,11 +68,9 @@ class Renderer:
             case blocks.Controls() if private:
                 return block.build()
             case blocks.Revisions() if private:
-                buttons = [
-                    html.Button(label, id={"analysis-revise": json.dumps(own)}, className="button")
-                    for label, own in block.changes.items()
-                ]
-                return card(html.Div(buttons, className="row"), title=block.title)
+                buttons = [step_button(*own, block.title) for own in block.changes.items()]
+                row = html.Div(buttons, className="row")
+                return card(_caption(block.caption), row, title=block.title)
             case blocks.Choice():
                 return self._choice(block)
         return None

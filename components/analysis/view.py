@@ -7,22 +7,30 @@ import dash_mantine_components as dmc
 from dash import dcc, html
 
 from components.analysis.blocks import Renderer
+from components.analysis.trail import trail
 from components.data.choices import Choices
 from components.design import conjoint_form
-from components.document import Document, Section
-from components.elements import aria, card, download_link, link_button, notice
-from components.reports.exports import REPORT, REQUEST, WORKBOOK, Export
+from components.document import Document, Finding, Section
+from components.elements import aria, card, data, download_link, icon, link_button, notice
+from components.reports.exports import Export
 from core.design.conjoint.request import ConjointRequest
 from core.errors import InputError
 from core.runs.analyses import Analysis
+from core.runs.requests import Step
 from core.runs.store import DamagedFileError
 from core.runs.upgrades import NewerFileError
 from core.runs.workspace import Workspace
 
+_MARKS = {
+    "good": ("check", "Fine"),
+    "warning": ("alert-triangle", "Needs attention"),
+    "info": ("info-circle", "Note"),
+}
 
-def document_for(analysis: Analysis) -> Document | None:
+
+def export_for(analysis: Analysis) -> Export | None:
     outcome = analysis.outcome()
-    return None if outcome is None else Export.of(analysis, outcome).document
+    return None if outcome is None else Export.of(analysis, outcome)
 
 
 def open_section(document: Document, key: str | None) -> Section:
@@ -74,16 +82,30 @@ def _stopped(analysis: Analysis, message: str, tone: str) -> html.Div:
     return html.Div([notice(message, tone), again], className="stack")
 
 
-def _verdict(analysis: Analysis, document: Document) -> html.Section:
+def _finding(finding: Finding, document: Document) -> html.Li:
+    """`assets/analysis.js` hears the click, and opens the tab."""
+    picture, meaning = _MARKS[finding.tone]
+    way = html.Button(
+        [open_section(document, finding.section).title, icon("arrow-right")],
+        className="button quiet",
+        **data(evidence=finding.section),
+        **aria(label=f"{finding.topic}: see the evidence"),
+    )
+    mark = html.Span(icon(picture), role="img", className="mark", **aria(label=meaning))
+    return html.Li([mark, html.B(finding.topic), html.P(finding.text), way], className=finding.tone)
+
+
+def _verdict(analysis: Analysis, export: Export) -> html.Section:
+    document = export.document
+    findings = [_finding(finding, document) for finding in document.findings]
     facts = [html.Div([html.Dt(label), html.Dd(value)]) for label, value in document.facts.items()]
-    files = {"Report": REPORT, "Workbook": WORKBOOK}
-    if analysis.access != "shared":
-        files["Request"] = REQUEST
     downloads = [
-        download_link(label, f"/download/{analysis.id}/{name}") for label, name in files.items()
+        download_link(label, f"/download/{analysis.id}/{name}")
+        for label, name in export.downloads.items()
     ]
     return card(
         html.P(document.verdict, id="analysis-verdict", className="verdict"),
+        html.Ul(findings, id="analysis-findings", className="findings") if findings else None,
         *(notice(warning, "warning") for warning in document.warnings),
         html.Div(
             [
@@ -108,6 +130,14 @@ def _sections(analysis: Analysis, document: Document, view: Mapping[str, str]) -
     return dmc.Tabs([tabs, opened], id="analysis-tabs", value=section.key, className="sections")
 
 
+def _steps(workspace: Workspace, analysis: Analysis) -> tuple[Step, ...]:
+    try:
+        return workspace.request(analysis.id).trail if analysis.access == "owner" else ()
+    except InputError:
+        # A newer release made the request.
+        return ()
+
+
 def body(workspace: Workspace, analysis: Analysis, view: Mapping[str, str]) -> list[Any]:
     parts: list[Any] = []
     if analysis.pending:
@@ -118,11 +148,16 @@ def body(workspace: Workspace, analysis: Analysis, view: Mapping[str, str]) -> l
         # What had finished stays in view, and with it the way to take a decision back.
         parts.append(_stopped(analysis, "This analysis was cancelled.", "info"))
     try:
-        document = document_for(analysis)
+        export = export_for(analysis)
     except DamagedFileError as error:
         return [_stopped(analysis, f"{error} Other analyses are not affected.", "error")]
     except NewerFileError as error:
         return [notice(str(error), "error")]
-    if document is not None:
-        parts += [_verdict(analysis, document), _sections(analysis, document, view)]
-    return parts
+    steps = _steps(workspace, analysis)
+    figures = export.document.figures if export and analysis.state == "done" else {}
+    changed = [trail(steps, figures)] if steps else []
+    if export is None:
+        return [*parts, *changed]
+    actions = Renderer(analysis, view).render(export.document.actions())
+    sections = _sections(analysis, export.document, view)
+    return [*parts, _verdict(analysis, export), *actions, *changed, sections]

@@ -12,7 +12,7 @@ from components.reports import html, spreadsheet
 from core.runs.analyses import Analysis, NotFoundError
 from core.runs.outcome import Outcome
 
-REPORT, WORKBOOK, REQUEST = "report.html", "tables.xlsx", "request.json"
+REPORT, WORD, WORKBOOK, REQUEST = "report.html", "report.docx", "tables.xlsx", "request.json"
 
 
 def file_stem(name: str) -> str:
@@ -36,22 +36,34 @@ class Export:
     def document(self) -> Document:
         return document_of(self.outcome, self.file_name, shared=self.shared)
 
+    @property
+    def downloads(self) -> dict[str, str]:
+        """Label -> name of the files that hold the whole result."""
+        paper = {"Word report": WORD, "HTML report": REPORT}
+        reports = paper if self.document.paper else {"Report": REPORT}
+        return {**reports, "Workbook": WORKBOOK, **({} if self.shared else {"Request": REQUEST})}
+
     def file(self, name: str) -> bytes:
         personal = not self.shared
         if name == REPORT:
             return html.report(self.name, self.outcome.request.kind.label, self.document)
+        if name == WORD and self.document.paper:
+            # Matplotlib takes half a second to load.
+            from components.reports import word
+
+            return word.report(self.name, self.outcome.request.kind.label, self.document)
         if name == WORKBOOK:
             sheets = tables(self.document, personal=personal)
             return spreadsheet.workbook(self.name, self.document, sheets)
         if name == REQUEST and personal:
-            return self.outcome.request.model_dump_json(indent=2).encode()
+            return self.outcome.request.model_dump_json(indent=2, exclude={"trail"}).encode()
         for table in tables(self.document, personal=personal, everything=True):
             if name == f"{table.key}.csv":
                 return spreadsheet.csv_bytes(table.frame)
         raise NotFoundError("This analysis has no such file.")
 
     def files(self) -> Iterator[tuple[str, bytes]]:
-        for name in (REPORT, WORKBOOK, REQUEST):
+        for name in self.downloads.values():
             yield name, self.file(name)
         for table in tables(self.document, personal=True, everything=True):
             yield f"{table.key}.csv", spreadsheet.csv_bytes(table.frame)

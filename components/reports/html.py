@@ -1,6 +1,7 @@
 """A document as one HTML file that needs no network and prints well."""
 
 import base64
+import re
 from pathlib import Path
 from typing import Any
 
@@ -8,7 +9,7 @@ import jinja2
 import pandas as pd
 from plotly.io.json import to_json_plotly
 
-from components.document import Document, Plot, unfolded
+from components.document import Document, Plot, Table, unfolded
 from components.figure import CONFIG, themed
 
 _HERE = Path(__file__).parent
@@ -26,6 +27,23 @@ def cell_text(value: Any, digits: int) -> str:
     return f"{value:z.{digits}f}" if isinstance(value, float) else str(value)
 
 
+def cells(table: Table) -> list[list[str]]:
+    rows = table.frame.itertuples(index=False, name=None)
+    return [[cell_text(value, table.digits) for value in row] for row in rows]
+
+
+def paper_cells(table: Table) -> list[list[str]]:
+    """As APA style has them: with true minus signs, and no zero before a bounded number."""
+
+    def styled(text: str, name: str) -> str:
+        if pd.api.types.is_numeric_dtype(kinds[name]):
+            text = text.replace("-", "−")
+        return re.sub(r"\b0\.", ".", text) if name in table.bounded else text
+
+    kinds = dict(table.frame.dtypes)
+    return [list(map(styled, row, table.frame.columns)) for row in cells(table)]
+
+
 def _column_style(values: pd.Series) -> str:
     if pd.api.types.is_numeric_dtype(values):
         return "number"
@@ -41,7 +59,7 @@ def _figure_json(plot: Plot) -> str:
 def report(name: str, kind: str, document: Document) -> bytes:
     environment = jinja2.Environment(loader=jinja2.FileSystemLoader(_HERE), autoescape=True)
     environment.filters |= {
-        "cell": cell_text,
+        "cells": paper_cells if document.paper else cells,
         "column_styles": lambda frame: [_column_style(values) for _, values in frame.items()],
         "figure_json": _figure_json,
     }
@@ -49,6 +67,7 @@ def report(name: str, kind: str, document: Document) -> bytes:
         name=name,
         kind=kind,
         document=document,
+        sections=document.paper or document.sections,
         unfolded=unfolded,
         config=CONFIG,
         plotly=_PLOTLY.read_text(encoding="utf-8"),

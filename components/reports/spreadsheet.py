@@ -42,7 +42,8 @@ def workbook(name: str, document: Document, tables: Iterable[Table]) -> bytes:
         summary = book.add_worksheet("Summary")
         summary.set_column(0, 0, 120, book.add_format({"text_wrap": True, "valign": "top"}))
         facts = [f"{label}: {value}" for label, value in document.facts.items()]
-        lines = [document.verdict, *document.warnings, *facts, document.methods]
+        found = [f"{finding.topic}: {finding.text}" for finding in document.findings]
+        lines = [document.verdict, *found, *document.warnings, *facts, document.methods]
         for row, text in enumerate([name, *lines, *document.citations]):
             summary.write_string(row, 0, text, None if row else bold)
         taken = {"summary", "history"}

@@ -256,6 +256,7 @@ def _persons(result: SliderResult) -> Iterator[Block]:
             partial(figures.score_precision, result, model),
             "A dot per score, up to 1,000.",
             half=bool(others),
+            personal=True,
         )
         if others:
             other = best if model is not best else min(others, key=_correlation_with_best)
@@ -264,6 +265,7 @@ def _persons(result: SliderResult) -> Iterator[Block]:
                 partial(figures.scores_against, result, model, other),
                 "On the diagonal the two models agree.",
                 half=True,
+                personal=True,
             )
         yield Table(
             _key("person-scores", model),

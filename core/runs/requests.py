@@ -3,7 +3,7 @@
 import json
 from typing import Any, Literal, Self
 
-from pydantic import SerializeAsAny, field_validator
+from pydantic import Field, SerializeAsAny, field_validator
 
 from core.errors import InputError
 from core.records import Record
@@ -11,11 +11,23 @@ from core.runs.kinds import KINDS, Kind
 from core.tables.reading import Reading
 
 
+class Step(Record):
+    """A change that was made on a result's page."""
+
+    label: str
+    analysis: dict[str, Any]
+    """The fields of the analysis before it."""
+    figures: dict[str, str]
+    """The result's main figures before it."""
+
+
 class Request(Record):
     format: Literal[1] = 1
     analysis: SerializeAsAny[Record]
     """The request of one of the kinds."""
     reading: Reading = Reading()
+    trail: tuple[Step, ...] = Field((), exclude_if=lambda steps: not steps)
+    """The steps that can be undone, the oldest first. No analysis depends on them."""
 
     @field_validator("analysis", mode="before")
     @classmethod

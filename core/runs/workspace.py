@@ -4,6 +4,7 @@ import secrets
 import shutil
 import sqlite3
 import time
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import IO, Any
 
@@ -12,12 +13,13 @@ from core.records import Record
 from core.runs import examples, jobs
 from core.runs.analyses import Analysis, NotFoundError
 from core.runs.headline import Headline
-from core.runs.requests import Request
+from core.runs.requests import Request, Step
 from core.runs.settings import Settings
 from core.runs.store import UNANALYSED, DamagedFileError, Store, load, nearly_full, new_id, writing
 from core.tables.limits import check_size
 
 MAX_NAME = 120
+_MOST_STEPS = 50
 _DISK_FULL = "The server's disk is full. This cannot finish until some space is freed"
 
 _MINE = "(owner = :owner OR local AND :keeper OR :keeps_all)"
@@ -163,7 +165,27 @@ class Workspace:
     def revise(self, key: str, **changes: Any) -> str:
         """Run an analysis again with fields of its request changed. An example is copied first."""
         request = self.request(key)
-        request = request.replace(analysis=request.analysis.replace(**changes))
+        analysis = request.analysis.replace(**changes)
+        return self._rerun(key, request.replace(analysis=analysis, trail=()))
+
+    def step(
+        self, key: str, label: str, figures: Mapping[str, str], changes: Mapping[str, Any]
+    ) -> str:
+        """As `revise`, but it can be undone. `figures` are those of the result that it leaves."""
+        request = self.request(key)
+        before = request.analysis.model_dump(mode="json", exclude_defaults=True)
+        trail = (*request.trail, Step(label=label, analysis=before, figures=dict(figures)))
+        analysis = request.analysis.replace(**changes)
+        return self._rerun(key, request.replace(analysis=analysis, trail=trail[-_MOST_STEPS:]))
+
+    def undo(self, key: str, kept: int) -> None:
+        """Take back all but the first `kept` steps."""
+        request = self.request(key)
+        if 0 <= kept < len(request.trail):
+            analysis = request.kind.request_type.checked(**request.trail[kept].analysis)
+            self._rerun(key, request.replace(analysis=analysis, trail=request.trail[:kept]))
+
+    def _rerun(self, key: str, request: Request) -> str:
         if example := examples.EXAMPLES.get(key):
             return self.submit(request, example.data(), example.upload, example.name)
         row = self._own(key)

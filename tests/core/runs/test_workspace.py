@@ -45,6 +45,30 @@ def test_a_table_whose_deletion_was_cut_short_is_asked_for_again(visitor, store)
         visitor("a").upload_content(upload)
 
 
+def test_steps_are_undone_back_to_any_of_them(visitor, toy):
+    mine = visitor("a")
+    key = mine.submit(toy("one"))
+    for label, changes in (("Seed", {"seed": 3}), ("Long", {"long": True}), ("Back", {"seed": 0})):
+        mine.step(key, label, {"Reliability": "0.80"}, changes)
+    assert mine.request(key).analysis == toy("one", long=True).analysis
+    mine.undo(key, 2)
+    assert mine.request(key).analysis == toy("one", long=True, seed=3).analysis
+    assert [step.label for step in mine.request(key).trail] == ["Seed", "Long"]
+    mine.undo(key, 2)
+    assert len(mine.request(key).trail) == 2
+    with pytest.raises(NotFoundError):
+        visitor("b").undo(key, 0)
+    mine.undo(key, 0)
+    assert mine.request(key) == toy("one")
+
+
+def test_an_undo_cannot_take_back_a_change_that_was_no_step(visitor, toy):
+    mine = visitor("a")
+    key = mine.step(mine.submit(toy("one")), "Seed", {}, {"seed": 3})
+    mine.undo(mine.revise(key, long=True), 0)
+    assert mine.request(key) == toy("one", long=True, seed=3)
+
+
 def test_a_link_only_shows_and_ends_when_revoked(visitor, toy):
     owner, guest = visitor("a"), visitor("b")
     key = owner.submit(toy("one"), upload=upload_for(owner))
