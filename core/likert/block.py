@@ -15,7 +15,7 @@ from core.measurement.engine.layout import (
     own_labels,
     tie_slopes,
 )
-from core.measurement.starts import principal_factors
+from core.measurement.starts import Factor, rough_loadings
 from core.numerics.arrays import Floats
 from core.tables.responses import Responses
 
@@ -75,7 +75,8 @@ def _lay_out(
     most = steps.max()
     counts = np.array([np.bincount(own + 1, minlength=most + 2)[1:] for own in codes.T]) + 0.25
     counts *= np.arange(most + 1) <= steps[:, None]
-    factor = principal_factors(np.where(codes < 0, np.nan, codes), traits)
+    values = np.where(codes < 0, np.nan, codes)
+    factor = Factor.of(values, traits, rough_loadings(values, traits))
     # Few categories weaken correlations.
     loadings = np.clip(factor.standardised * (1 + 0.25 / steps), -0.93, 0.93)
     slopes = _LOGIT_PER_PROBIT * loadings / np.sqrt(1 - loadings**2)

@@ -1,6 +1,7 @@
 """A quick solution with one factor for each trait's items, from which proper estimators start."""
 
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 
@@ -19,6 +20,14 @@ class Factor:
     standardised: Floats
     """The item's correlation with its factor."""
 
+    @classmethod
+    def of(cls, values: Floats, traits: Floats, standardised: Floats) -> Self:
+        """From (persons, items), NaN where missing."""
+        answered = np.maximum((~np.isnan(values)).sum(axis=0), 1)
+        means = np.nansum(values, axis=0) / answered
+        variances = np.maximum(np.nansum((values - means) ** 2, axis=0) / answered, 1e-8)
+        return cls(traits, means, variances, standardised)
+
     @property
     def loadings(self) -> Floats:
         return self.standardised * np.sqrt(self.variances)
@@ -33,20 +42,12 @@ class Factor:
         return float((1 + np.bincount(self.traits, self.loadings**2 / self.noise).max()) ** -0.5)
 
 
-def _loadings(values: Floats) -> Floats:
-    """Turned so that most items rise."""
-    loadings = extracted(correlations(values), 1 - np.eye(values.shape[1]), 1, rounds=5)[:, 0]
-    rising = np.sign(loadings).sum() + 1e-3 * loadings.sum() + 1e-9 * loadings[0] >= 0
-    return np.clip(loadings if rising else -loadings, -0.97, 0.97)
-
-
-def principal_factors(values: Floats, traits: Floats) -> Factor:
-    """From (persons, items), NaN where missing, and each item's trait."""
-    answered = np.maximum((~np.isnan(values)).sum(axis=0), 1)
-    means = np.nansum(values, axis=0) / answered
-    variances = np.maximum(np.nansum((values - means) ** 2, axis=0) / answered, 1e-8)
-    standardised = np.empty(traits.size)
+def rough_loadings(values: Floats, traits: Floats) -> Floats:
+    """Each item's correlation with the factor of its trait, turned so that most items rise."""
+    found = np.empty(traits.size)
     for trait in np.unique(traits):
-        own = traits == trait
-        standardised[own] = _loadings(values[:, own])
-    return Factor(traits, means, variances, standardised)
+        matrix = correlations(values[:, traits == trait], few=10)
+        own = extracted(matrix, 1 - np.eye(len(matrix)), 1, rounds=5)[:, 0]
+        rising = np.sign(own).sum() + 1e-3 * own.sum() + 1e-9 * own[0] >= 0
+        found[traits == trait] = own if rising else -own
+    return found.clip(-0.97, 0.97)

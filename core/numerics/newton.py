@@ -51,6 +51,11 @@ class Optimum:
         return covariance
 
 
+def symmetric(upper: Floats) -> Floats:
+    """From the upper triangle."""
+    return np.where(np.tri(len(upper), dtype=bool), upper.T, upper)
+
+
 def _part(information: Floats, free: Floats) -> Floats:
     return information if free.all() else information[np.ix_(free, free)]
 
@@ -61,11 +66,10 @@ def _scale(information: Floats) -> Floats:
 
 def _inverse(information: Floats) -> Floats:
     scale = _scale(information)
+    factor, failed = lapack.dpotrf(information.T)
+    if not failed and (np.diag(factor) / scale).min() > 1e-2:
+        return symmetric(lapack.dpotri(factor, overwrite_c=True)[0])
     scaled = information / np.outer(scale, scale)
-    factor, failed = lapack.dpotrf(scaled)
-    if not failed and np.diag(factor).min() > 1e-2:
-        upper = lapack.dpotri(factor)[0]
-        return (upper + np.triu(upper, 1).T) / np.outer(scale, scale)
     roots, vectors = np.linalg.eigh(scaled)
     flat = roots < 1e-7
     scale = np.where((vectors[:, flat] ** 2).sum(axis=1) > 1e-4, np.nan, scale)

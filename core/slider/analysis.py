@@ -5,7 +5,6 @@ from collections.abc import Sequence
 import numpy as np
 
 from core.errors import InputError
-from core.measurement.starts import principal_factors
 from core.slider.assessment import Assessment, assess
 from core.slider.describe import agreement, summarise_item
 from core.slider.families.registry import BETA_ITEM, CORE_MODELS, MUELLER
@@ -33,7 +32,7 @@ def analyse(responses: Responses, request: SliderRequest, work: Work | None = No
     else:
         splits = protocol_splits(answers, request.protocol, np.random.default_rng(request.seed))
     crowding = measure_crowding(answers)
-    loadings = principal_factors(answers.x, answers.traits).standardised
+    loadings = answers.loadings
     scored = ~np.isin(found.table.dimensions, structure.no_trait if structure else [])
     models = request.models or (crowding.models if request.protocol == "standard" else CORE_MODELS)
 

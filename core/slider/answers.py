@@ -7,6 +7,7 @@ from typing import Self
 
 import numpy as np
 
+from core.measurement.starts import rough_loadings
 from core.numerics.arrays import Floats
 from core.tables import phrases
 from core.tables.responses import Responses
@@ -24,6 +25,9 @@ class Answers:
     names: tuple[str, ...]
     traits: Floats
     """Per item, the number of its trait, from 0."""
+
+    whole: "Answers | None" = None
+    """The table of which these are some of the persons."""
 
     @classmethod
     def of(cls, responses: Responses, traits: Floats | None = None) -> Self:
@@ -51,8 +55,13 @@ class Answers:
         """The step of each answer, from 0 to `steps`, and −1 where it is missing."""
         return step_codes(self.x, self.steps)
 
+    @cached_property
+    def loadings(self) -> Floats:
+        """For starting values, so those of the whole table serve its parts too."""
+        return self.whole.loadings if self.whole else rough_loadings(self.x, self.traits)
+
     def persons(self, rows: Floats | np.bool) -> Self:
-        return replace(self, x=self.x[rows])
+        return replace(self, x=self.x[rows], whole=self)
 
     def hiding(self, cells: Floats) -> Self:
         return replace(self, x=np.where(cells, np.nan, self.x))

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.special import logit
 
 from core.measurement.engine.layout import FIXED, Column, Layout, own_labels, tie_slopes
-from core.measurement.starts import Factor, principal_factors
+from core.measurement.starts import Factor
 from core.numerics.arrays import Floats
 from core.slider.answers import Answers
 from core.slider.families.family import Family
@@ -25,7 +25,7 @@ def lay_out(family: Family, answers: Answers, latent: Floats | None = None) -> t
         # Half a step from the bounds keeps the logit finite.
         x = np.where(answers.seen, (answers.codes + 0.5) / (answers.steps + 1), np.nan)
         latent = logit(x) if family.likelihood == "logit_normal" else x
-    factor = principal_factors(latent, answers.traits)
+    factor = Factor.of(latent, answers.traits, answers.loadings)
     # An item that nobody varies on still varies within its step.
     factor = replace(factor, variances=factor.variances + answers.steps**-2.0 / 12)
     starts = {"beta": _beta_start, "quadratic": _quadratic_start}

@@ -58,10 +58,13 @@ class Solution:
         groups: Floats,
         near: Self | None = None,
         grid: Grid | None = None,
+        *,
         adapt: bool = True,
+        fresh: bool = False,
     ) -> Self:
         """`near`, the same model fitted to overlapping answers, shortens the search. It leaves the
-        estimates the same, but their standard errors only rough.
+        estimates the same, but their standard errors only rough. If the parameters differ in
+        meaning, `fresh` takes nothing but its grid, and may give no standard errors.
 
         Raises `LinAlgError` if the search breaks down.
         """
@@ -72,12 +75,14 @@ class Solution:
         held = moving = np.zeros(objective.start.size, bool)
         # A trial step may overflow. The search then sees a useless value and steps back.
         with np.errstate(all="ignore"):
-            if near and near.regular and near.point.size == objective.start.size:
+            if near and near.regular and not fresh and near.point.size == objective.start.size:
                 covariance = near.covariance * (near.persons / groups.size)
                 point, done = approach(objective, near.point, lambda: covariance.dot, 1e-3)
             else:
                 point, done = approach(objective, _start(objective), objective.rough_inverse, 2e-4)
-                done = False
+                # Only the observed information shows that a top is not the start of a flat ridge.
+                done &= bool(near and near.regular)
+                covariance = np.broadcast_to(np.nan, (point.size, point.size))
             if not done:
                 optimum = maximise(objective, point)
                 point, held, moving = optimum.point, optimum.held, optimum.moving

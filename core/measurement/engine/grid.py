@@ -38,19 +38,11 @@ class Mesh(NamedTuple):
     base: Floats
     blend: Floats
 
-    def interpolate(self, values: Floats) -> Floats:
-        """From the knots to the nodes, along the last axis, unless they are there already."""
-        if values.shape[-1] == self.nodes.size:
-            return values
-        matrix = np.zeros((self.nodes.size, self.knots.size))
-        np.put_along_axis(matrix, self.base[:, None] + np.arange(STENCIL), self.blend, axis=1)
-        return values @ matrix.T
-
     def follows(self, logs: Floats) -> bool:
         """Whether interpolation serves for these log-probabilities, wherever they are not tiny."""
-        errors = MIDWAY_ERROR * np.abs(np.diff(logs, STENCIL))
-        errors = np.pad(errors, [(0, 0)] * (logs.ndim - 1) + [(STENCIL // 2,) * 2], mode="edge")
-        return bool(np.all(errors < 0.02 + np.maximum(-logs - 20, 0) / 4))
+        half = STENCIL // 2
+        errors = MIDWAY_ERROR * np.abs(logs @ np.diff(np.eye(logs.shape[-1]), STENCIL))
+        return bool(np.all(errors < 0.02 + np.maximum(-logs[..., half:-half] - 20, 0) / 4))
 
 
 @dataclass(frozen=True)

@@ -20,11 +20,12 @@ from core.measurement.engine.population import Priors
 from core.measurement.engine.posterior import Persons, Posterior
 from core.measurement.engine.propagation import add_scores, probes
 from core.numerics.arrays import Floats
+from core.numerics.newton import symmetric
 from core.numerics.progress import heartbeat
 
 _NARROW = 0.3
 """Across posteriors of a smaller SD than this, scores are cubic for all practical purposes."""
-_BATCH_NUMBERS, _LEAST_BATCH = 500_000, 128
+_BATCH_NUMBERS, _LEAST_BATCH = 500_000, 256
 
 
 class BlockScores(NamedTuple):
@@ -74,7 +75,7 @@ def beyond_complete_data(
             upper[span, span] -= flat.T @ flat
         if extra:
             _add_across_traits(upper, terms[:, :2], spans, shapes, posterior, priors, group)
-    whole = np.triu(upper) + np.triu(upper, 1).T
+    whole = symmetric(upper)
     owners = np.append(np.nonzero(reached)[1], reached.shape[1] + np.arange(extra))
     size = reached.shape[1] + extra
     if np.array_equal(owners, np.arange(size)):

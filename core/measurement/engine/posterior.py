@@ -1,5 +1,6 @@
 """The persons of a table, and their posteriors under a model."""
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Self
@@ -7,10 +8,11 @@ from typing import Self
 import numpy as np
 
 from core.measurement.engine.cells import Cells
-from core.measurement.engine.grid import Mesh, ill_served
+from core.measurement.engine.grid import STENCIL, Mesh, ill_served
 from core.measurement.engine.propagation import propagate
 from core.measurement.model import Model
 from core.numerics.arrays import Floats
+from core.numerics.compiled import compiled
 
 _TOLERANCE = 1e-3
 """Sweeps end when no mean or SD moves by this share of the SD. What is left is far smaller."""
@@ -99,3 +101,26 @@ def posteriors(
         if not rows.size or not better:
             return
         grid = better
+
+
+@compiled
+def expected(
+    weights: Floats, owners: Floats, values: Floats, rows: Floats, mesh: Mesh, logs: bool
+) -> Floats:
+    """For each of `owners`, a row of `weights`, the mean of its row of `values`, or of their exp.
+
+    The values are at the knots, or else at the nodes.
+    """
+    means = np.zeros(owners.size)
+    for n in range(owners.size):
+        own, function = weights[owners[n]], values[rows[n]]
+        for q in range(own.size):
+            if own[q] > 0:
+                value = 0.0
+                if function.size == own.size:
+                    value = function[q]
+                else:
+                    for t in range(STENCIL):
+                        value += mesh.blend[q, t] * function[mesh.base[q] + t]
+                means[n] += own[q] * (math.exp(value) if logs else value)
+    return means

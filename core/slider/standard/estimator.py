@@ -1,6 +1,5 @@
 """Fitting, person scores and prediction under the standard protocol."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Self
 
@@ -10,7 +9,7 @@ from core.measurement.engine.block import Design
 from core.measurement.engine.cells import Cells
 from core.measurement.engine.fitting import Solution
 from core.measurement.engine.grid import Grid, Mesh
-from core.measurement.engine.posterior import posteriors
+from core.measurement.engine.posterior import expected, posteriors
 from core.measurement.model import Scores
 from core.numerics.arrays import Floats
 from core.slider.answers import Answers, step_edges
@@ -33,10 +32,11 @@ class StandardFit(Fit):
         """`near`, a fit to overlapping answers, shortens the search but leaves rough errors."""
         design = Design(answers.traits, np.zeros(len(answers.x), int))
         block = slider_block(family, answers, design, np.arange(answers.steps.size))
-        grid = grid or (near.kept.grid if near else None)
         # The heaped model chooses its parameters from the answers, so it has to start afresh.
-        start = near.solution if near and family.likelihood != "cuts" else None
-        solution = Solution.of([block], design.groups, start, grid)
+        fresh = family.likelihood == "cuts"
+        solution = Solution.of(
+            [block], design.groups, near.solution if near else None, grid, fresh=fresh
+        )
         kept = SliderModel(**dict(solution.model))
         warnings = solution.warnings(answers.names)
         return cls(
@@ -56,16 +56,18 @@ class StandardFit(Fit):
         shown, groups = np.where(hidden, -1, answers.codes), np.zeros(len(hidden), int)
         for rows, mesh, posterior in posteriors(self.kept, shown, groups, weights=True):
             person, item = np.nonzero(hidden[rows])
-            weights = posterior.weights[person, answers.traits[item]]
-            asked = np.where(hidden[rows], answers.codes[rows], -1)
+            codes = np.where(hidden[rows], answers.codes[rows], -1)
+            weights = posterior.weights.reshape(-1, mesh.nodes.size)
+            owners = person * self.kept.traits + answers.traits[item]
             said[:, rows[person], item] = [
-                np.einsum("nq,nq->n", weights, values) for values in self._said(asked, bins, mesh)
+                expected(weights, owners, np.ascontiguousarray(values), own, mesh, logs)
+                for values, own, logs in self._said(codes, bins, mesh)
             ]
         mean, binned, native, outside = said[:, hidden]
-        return Forecast(mean, _log(binned), _log(native), outside)
+        return Forecast(mean, _log(binned), _log(native), np.maximum(outside, 0))
 
-    def _said(self, codes: Floats, bins: int, mesh: Mesh) -> Iterator[Floats]:
-        """(answers, nodes) for each field of a forecast, with probabilities in place of logs."""
+    def _said(self, codes: Floats, bins: int, mesh: Mesh) -> list[tuple[Floats, Floats, bool]]:
+        """For each field of a forecast: functions of θ, each answer's, and whether in logs."""
         person, item = np.nonzero(codes >= 0)
         cells = Cells.of(codes, self.block.steps)
         for theta in (mesh.knots, mesh.nodes):
@@ -74,10 +76,12 @@ class StandardFit(Fit):
             if theta.size == mesh.nodes.size or (mesh.follows(binned) and mesh.follows(native)):
                 break
         its_bin = np.minimum(codes[person, item] * bins // self.block.steps[item], bins - 1)
-        yield mesh.interpolate(self.means(theta).T)[item]
-        yield np.exp(mesh.interpolate(binned))[item, its_bin]
-        yield np.exp(mesh.interpolate(native))[cells.index[person, item]]
-        yield np.maximum(mesh.interpolate(outside), 0)[item]
+        return [
+            (self.means(theta).T, item.copy(), False),
+            (binned.reshape(-1, theta.size), item * bins + its_bin, True),
+            (native, cells.index[person, item].astype(int), True),
+            (outside, item.copy(), False),
+        ]
 
     def _binned(self, theta: Floats, bins: int) -> tuple[Floats, Floats]:
         """(items, bins, θ) of log-probabilities, and (items, θ) of the probability outside."""
