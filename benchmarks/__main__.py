@@ -12,6 +12,7 @@ _ORDER = (
     "classroom",
     "widgets",
     "structure",
+    "engine",
     "slider",
     "lab",
     "likert",

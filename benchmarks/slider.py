@@ -134,7 +134,8 @@ def _comparison() -> None:
             cells = []
             for result in results.values():
                 model = next(model for model in result.models if model.model == key)
-                marks = "*" * model.behind[way].could_be_zero + "†" * model.improper
+                tied = key in (one.model for one in result.tied(way))
+                marks = "*" * tied + "†" * model.improper
                 cells.append(f"{model.log_probability[way].value:.3f}{marks}")
             print(f"| `{key}` | {' | '.join(cells)} |")
 

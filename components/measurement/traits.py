@@ -42,7 +42,7 @@ def reliability_bars(traits: Sequence[Trait]) -> Figure:
         "height": _height(traits),
         "shapes": [upright(GROUPS), upright(INDIVIDUALS)],
         "xaxis": titled("Reliability of the scores", range=[0, 1]),
-        "yaxis": row_axis([_label(trait) for trait in traits], showgrid=False),
+        "yaxis": row_axis([_label(trait) for trait in traits], showgrid=False, ticklabelstandoff=6),
     }
     return {"data": [bars], "layout": layout}
 
@@ -77,8 +77,13 @@ def correlation_map(traits: Sequence[Trait], population: Population) -> Figure:
     }
     layout = {
         "height": _height(traits),
-        "xaxis": {**labelled([_label(trait, 14) for trait in traits[:-1]]), "showgrid": False},
-        "yaxis": row_axis([_label(trait, 14) for trait in traits[1:]], showgrid=False),
+        "xaxis": {
+            **labelled([_label(trait, 18) for trait in traits[:-1]]),
+            "showgrid": False,
+            "tickangle": -35,
+            "ticklabeloverflow": "allow",
+        },
+        "yaxis": row_axis([_label(trait, 18) for trait in traits[1:]], showgrid=False),
     }
     return {"data": [cells], "layout": layout}
 

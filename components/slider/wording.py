@@ -51,6 +51,8 @@ def ranking_sentence(result: SliderResult, way: Way) -> str:
             f"The {len(ranked)} models tie at predicting hidden answers (the best has a {score})."
         )
     lead = f"{with_margin(rest[0].behind[way], -1)} ahead of {rest[0].family.label}"
+    if rest[0].behind[way].could_be_zero:
+        lead += ", which misses a few answers badly"
     if len(tied) == 1:
         return f"{best.family.label} predicts hidden answers best, with a {score}, {lead}."
     return (
@@ -217,5 +219,6 @@ def methods(result: SliderResult) -> str:
         f"The {result.hidden:,} hidden answers of {result.tested:,} persons "
         f"were scored by their log-probability {ways}. Standard errors are clustered by person, ± "
         "gives a 95% interval, and a model is called tied with the best when the interval of their "
-        "paired difference holds zero and every better model is tied too."
+        "paired difference holds zero and every better model is tied too, unless the "
+        "difference exceeds √2 times the margin of the best score itself."
     )

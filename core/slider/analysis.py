@@ -13,7 +13,7 @@ from core.slider.heaping import measure_crowding
 from core.slider.request import SliderRequest
 from core.slider.result import ModelResult, SliderResult
 from core.slider.scores import Way
-from core.slider.scoring import protocol_splits
+from core.slider.scoring import hold_out, protocol_splits
 from core.slider.screening import screened
 from core.slider.simulate import simulate
 from core.slider.splits import given_split
@@ -22,7 +22,10 @@ from core.work import Work
 
 
 def analyse(responses: Responses, request: SliderRequest, work: Work | None = None) -> SliderResult:
-    found = screened(responses, request)
+    work = work or Work()
+    (found,) = work.gather(
+        "Finding the dimensions", screened, [(responses, request)], span=(0, 0.05)
+    )
     responses, answers, structure = found.table.responses, found.answers, found.structure
     if request.hidden:
         cells = [
@@ -39,7 +42,7 @@ def analyse(responses: Responses, request: SliderRequest, work: Work | None = No
     # The later models take longest, and starting with them leaves no worker idle at the end.
     shared = (answers, splits, request.protocol, request.bin_count, scored)
     calls = [(model, *shared) for model in reversed(models)]
-    outcomes = (work or Work()).gather("Fitting and scoring the models", assess, calls)[::-1]
+    outcomes = work.gather("Fitting and scoring the models", assess, calls, span=(0.05, 1))[::-1]
     failures = {m: one for m, one in zip(models, outcomes, strict=True) if isinstance(one, str)}
     assessed = [one for one in outcomes if not isinstance(one, str)]
     if not assessed:
@@ -98,5 +101,5 @@ def warm() -> None:
     rng = np.random.default_rng(0)
     items = BETA_ITEM.coefficients(b=np.linspace(-1, 1, 3))
     answers = simulate(BETA_ITEM, items, rng.normal(size=40), rng, steps=20)
-    fit_model(BETA_ITEM.key, answers)
+    hold_out(BETA_ITEM.key, answers, protocol_splits(answers, "published", rng))
     fit_model(MUELLER.key, answers, "published")

@@ -172,4 +172,5 @@ class SliderResult(Record):
 
     def tied(self, way: Way | None = None) -> list[ModelResult]:
         """The best model, and those whose distance from it could be chance."""
-        return leaders(self.ranked(way), lambda model: model.behind[way or self.way])
+        way, ranked = way or self.way, self.ranked(way)
+        return leaders(ranked, lambda model: model.behind[way], ranked[0].log_probability[way])

@@ -25,7 +25,7 @@ def test_from_an_upload_to_checked_numbers_and_on_to_a_widget(page, public_data)
     expect(page.locator("#analysis-verdict")).to_contain_text("Heaped predicts hidden answers best")
 
     page.get_by_role("tab", name="Parameters").click()
-    difficulty = expected.ranked()[0].estimates["difficulty"].value[0]
+    difficulty = expected.scoring.estimates["difficulty"].value[0]
     digits = number(abs(difficulty), ".3f")
     expect(page.get_by_role("gridcell", name=re.compile(f"{digits}$")).first).to_be_visible()
 
@@ -33,3 +33,19 @@ def test_from_an_upload_to_checked_numbers_and_on_to_a_widget(page, public_data)
     page.get_by_role("link", name="Samejima CRM", exact=True).first.click()
     expect(page).to_have_url(re.compile(r"/curves\?"))
     expect(page.locator(".js-plotly-plot").first).to_be_visible()
+
+
+def test_six_traits_are_shown_and_one_can_be_turned(page, public_data):
+    page.goto("/data")
+    page.locator("input[type=file]").set_input_files(public_data / "instrument/ipip6_sliders.csv")
+    page.locator("#data-fit").click()
+    expect(page.locator("#analysis-verdict")).to_contain_text("The 24 items measure six traits")
+    expect(page.get_by_text("Neuroticism are related most closely, at −0.4")).to_be_visible()
+
+    page.get_by_role("button", name="Turn Neuroticism").dblclick()
+    expect(page.get_by_text("Neuroticism are related most closely, at 0.4")).to_be_visible()
+    expect(page.get_by_text("Neuroticism goes with low answers")).to_be_visible()
+    expect(page.get_by_role("button", name="Turn Neuroticism back")).to_be_visible()
+
+    page.get_by_role("tab", name="Person scores").click()
+    expect(page.get_by_role("columnheader", name="Agreeableness score")).to_be_visible()

@@ -44,3 +44,19 @@ def test_a_file_that_lists_no_cells_is_refused(slider, simulated_data):
     code, printed, message = slider("--hidden", simulated_data / "slider_simulated.csv")
     assert (code, printed) == (2, "")
     assert "must have the columns id and item" in message
+
+
+def test_several_traits_as_json_and_as_a_table_of_scores(simulated_data, capsys, tmp_path):
+    file = simulated_data / "faults/fits/opposed-subscales.csv"
+    words = ["--models", "mueller", "--turn", "worry", "--out", str(tmp_path), "--json"]
+    assert cli.main(["slider", str(file), *words]) == 0
+    found = json.loads(capsys.readouterr().out)
+    assert [len(items) for items in found["dimensions"].values()] == [5, 4]
+    assert found["reversed"] == found["dimensions"]["worry"]
+    model = found["models"]["mueller"]
+    correlation = model["trait_correlations"]["calm"]["worry"]
+    assert 0.4 < correlation["low"] < correlation["value"] < correlation["high"] < 0.7
+    assert model["reliabilities"]["calm"] == found["scales"]["calm"]["reliability"] > 0.85
+    assert len(set(model["parameters"]["trait_sd"].values())) == 2
+    header = (tmp_path / "person-scores-mueller.csv").read_text("utf-8-sig").splitlines()[0]
+    assert header.startswith("id,calm score,calm SD,calm percentile,worry score")
