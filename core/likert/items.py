@@ -32,6 +32,9 @@ class OrdinalItems(Items):
     def codes(self, answers: Floats, row: int) -> Floats:
         return nearest_codes(answers, self.categories[row])
 
+    def positions(self, row: int) -> Floats:
+        return np.array(self.categories[row])
+
     @property
     def slopes(self) -> Estimate:
         return Estimate(value=self.parameters[:, SLOPE], se=_root(self.covariance[:, SLOPE, SLOPE]))

@@ -52,6 +52,10 @@ class Items(Record, ABC):
     def codes(self, answers: Floats, row: int) -> Floats:
         """Of answers to one row's item, from 0 to 1 between its bounds. NaN gives −1."""
 
+    def positions(self, row: int) -> Floats:
+        """The answer from 0 to 1 for which each of a row's codes stands."""
+        return np.linspace(0, 1, self.steps[row] + 1)
+
     def cells(self, codes: Floats, groups: Floats) -> Cells:
         """From the codes of the whole table."""
         return Cells.of(self.placement.own(codes[:, self.placement.column], groups), self.steps)

@@ -14,7 +14,16 @@ LEVEL = 0.05
 """The most that a check may risk of flagging anything under a true model."""
 SMALL_MISFIT, SMALL_RESIDUAL, SMALL_ESSD = 0.1, 0.2, 0.2
 """The least effects that are flagged."""
+SMALL_DRIFT = 0.2
+"""The least misfit among new respondents, in which the kept parameters' own error has a part."""
+LEAST_PERSONS = 40
+"""Who must have answered an item, or both of a pair, for it to be tested."""
 LEAST_GROUP, MOST_GROUPS = 30, 8
+
+
+def corrected(p: Floats) -> Floats:
+    """Bonferroni's, for the tests that could be made."""
+    return np.minimum(p * np.isfinite(p).sum(), 1)
 
 
 class ItemFit(Record):

@@ -1,0 +1,133 @@
+"""Persons who may not have tried: erratic answers, long strings of one answer, and haste.
+
+The cut-offs come from persons simulated from the model, so no respondent's flag depends on another.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from core.measurement.diagnostics.evidence import Evidence
+from core.measurement.diagnostics.results import PersonFit
+from core.numerics.arrays import Floats
+
+_CHANCE, _RUN_CHANCE = 0.02, 0.005
+_SIMULATED, _SIMULATED_SHORT = 2000, 800
+_LEAST_ANSWERS, _LEAST_RUN = 5, 6
+_SLIPS = 0.05
+"""The share of random answers that the statistic allows for, so that one slip flags nobody."""
+_LEAST_VARIANCE = 0.1
+"""Added for each answer. At an end of the trait the model leaves next to none."""
+_PACE, _PACE_UNSEEN = 2.0, 1.0
+
+
+class Form(NamedTuple):
+    """How the respondents saw the items."""
+
+    order: Floats | list[int]
+    """The columns of the codes, as they were asked."""
+    mirrored: Floats | list[bool]
+    """For each column of the codes, whether its answers were reversed for the fit."""
+
+
+def person_fit(
+    evidence: Evidence,
+    layout: Form | None = None,
+    seconds: Floats | None = None,
+    least_pace: float | None = None,
+) -> PersonFit:
+    """`seconds` is each person's completion time, NaN where unknown."""
+    bins, items = evidence.bins, evidence.bins.shape[1]
+    layout = layout or Form(np.arange(items), np.zeros(items, bool))
+    answered, fit = (bins >= 0).sum(axis=1), _fit(evidence, bins)
+    runs = _longest_runs(_as_typed(evidence.positions(), bins, layout))
+    fit_cutoff, run_cutoff = _cutoffs(evidence, layout, answered)
+    fit[answered < _LEAST_ANSWERS] = np.nan
+
+    hasty = np.zeros(len(bins), bool)
+    pace = np.full(len(bins), np.nan) if seconds is None else seconds / np.maximum(answered, 1)
+    if (timed := (pace > 0) & (answered > 0)).any():
+        if least_pace is None:
+            # Some items, such as single adjectives, are quick for everybody.
+            least_pace = min(_PACE, np.median(pace[timed]) / 2) if evidence.fitted else _PACE_UNSEEN
+        hasty = timed & (pace < least_pace)
+    return PersonFit(
+        fit=fit,
+        fit_cutoff=fit_cutoff,
+        longest_run=runs,
+        run_cutoff=run_cutoff,
+        erratic=fit < fit_cutoff,
+        repetitive=runs >= run_cutoff,
+        hasty=hasty,
+        least_pace=least_pace if timed.any() else None,
+        chance=_CHANCE,
+    )
+
+
+def _fit(evidence: Evidence, bins: Floats) -> Floats:
+    """Like l_z, but averaged over the posterior, which gives it mean 0 on a scale of any length."""
+    chances = evidence.chances
+    sizes = np.array([own.max() + 1 for own in evidence.curves.bins])
+    scores = np.log(chances + _SLIPS / sizes[:, None, None])
+    scores -= (chances * scores).sum(axis=1, keepdims=True)
+    variances = (chances * scores**2).sum(axis=1) + _LEAST_VARIANCE
+    total, variance = np.zeros(len(bins)), np.full(len(bins), 1e-12)
+    for first in range(0, len(bins), evidence.batch):
+        rows = slice(first, first + evidence.batch)
+        for d, weights in enumerate(evidence.beliefs(bins[rows]).weights):
+            members = evidence.members[d]
+            total[rows] += np.einsum("iq,iq->i", weights, evidence.sums(scores, bins[rows], d))
+            variance[rows] += (weights @ variances[members].T * (bins[rows, members] >= 0)).sum(1)
+    return total / np.sqrt(variance)
+
+
+def _longest_runs(typed: Floats) -> Floats:
+    """A skipped item neither ends a run nor adds to it."""
+    last, (run, longest) = np.full(len(typed), np.nan), np.zeros((2, len(typed)), int)
+    for answers in typed.T:
+        given = ~np.isnan(answers)
+        run = np.where(given, 1 + run * (np.abs(answers - last) < 1e-6), run)
+        last, longest = np.where(given, answers, last), np.maximum(longest, run)
+    return longest
+
+
+def _cutoffs(evidence: Evidence, layout: Form, answered: Floats) -> tuple[Floats, Floats]:
+    """Simulated for the whole form, half of it, a quarter and so on, and interpolated.
+
+    A shorter form keeps the items of as few traits as it can. That leaves both statistics the most
+    room, so any other pattern of skipped items is flagged less often.
+    """
+    traits, items = evidence.curves.traits, evidence.bins.shape[1]
+    lengths = [items]
+    while lengths[-1] > max(
+        answered[answered >= _LEAST_ANSWERS].min(initial=items), _LEAST_ANSWERS
+    ):
+        lengths.append(max(lengths[-1] // 2, _LEAST_ANSWERS))
+    rng, fits, runs = np.random.default_rng(evidence.seed), [], []
+    complete = _simulated(evidence, rng)
+    turns = rng.random((_SIMULATED_SHORT, traits.max() + 1)).argsort(axis=1)[:, traits]
+    ranks = (turns + rng.random(turns.shape)).argsort(axis=1).argsort(axis=1)
+    for length in lengths:
+        bins = complete if length == items else np.where(ranks < length, complete[: len(ranks)], -1)
+        fits.append(np.quantile(_fit(evidence, bins), _CHANCE))
+        typed = _as_typed(evidence.curves.commonest[np.arange(items), bins], bins, layout)
+        runs.append(np.quantile(_longest_runs(typed), 1 - _RUN_CHANCE, method="higher"))
+    fit, run = (np.interp(answered, lengths[::-1], own[::-1]) for own in (fits, runs))
+    least = np.maximum(np.ceil(answered / 2), _LEAST_RUN)
+    return fit, np.maximum(np.ceil(run) + 1, least).astype(int)
+
+
+def _as_typed(positions: Floats, bins: Floats, layout: Form) -> Floats:
+    typed = np.where(bins < 0, np.nan, np.where(layout.mirrored, 1 - positions, positions))
+    return typed[:, layout.order]
+
+
+def _simulated(evidence: Evidence, rng: np.random.Generator) -> Floats:
+    theta = rng.multivariate_normal(evidence.mean, evidence.covariance, _SIMULATED)
+    nodes = np.searchsorted((evidence.nodes[1:] + evidence.nodes[:-1]) / 2, theta)
+    below = evidence.chances.cumsum(axis=1)[:, :-1]
+    columns = [
+        (rng.random(_SIMULATED) > own[:, nodes[:, trait]]).sum(axis=0)
+        for own, trait in zip(below, evidence.curves.traits, strict=True)
+    ]
+    return np.column_stack(columns).astype(np.int8)
