@@ -107,6 +107,8 @@ class Revisions:
     title: str
     changes: Mapping[str, Mapping[str, Any]]
     caption: str = ""
+    details: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    """For each label, the lines that stand above its button."""
 
 
 @dataclass(frozen=True)

@@ -27,6 +27,15 @@ def step_button(label: str, changes: Mapping[str, Any], place: str) -> html.Butt
     return html.Button(label, id={"analysis-revise": step}, className="button")
 
 
+def _revisions(block: blocks.Revisions) -> html.Section:
+    parts: list[Any] = [step_button(*own, block.title) for own in block.changes.items()]
+    if block.details:
+        lists = [html.Ul(list(map(html.Li, block.details[label]))) for label in block.changes]
+        parts = [html.Div(list(pair)) for pair in zip(lists, parts, strict=True)]
+    row = html.Div(parts, className="sides" if block.details else "row")
+    return card(_caption(block.caption), row, title=block.title)
+
+
 def chosen(choice: blocks.Choice, value: str | None) -> str:
     return value if value is not None and value in choice.options else next(iter(choice.options))
 
@@ -68,9 +77,7 @@ class Renderer:
             case blocks.Controls() if private:
                 return block.build()
             case blocks.Revisions() if private:
-                buttons = [step_button(*own, block.title) for own in block.changes.items()]
-                row = html.Div(buttons, className="row")
-                return card(_caption(block.caption), row, title=block.title)
+                return _revisions(block)
             case blocks.Choice():
                 return self._choice(block)
         return None

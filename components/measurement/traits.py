@@ -8,20 +8,17 @@ import numpy as np
 import pandas as pd
 
 from components.document import Block, Bullets, Plot, Revisions, Table, Text
-from components.figure import Figure, plot_text
+from components.figure import Figure
 from components.measurement import wording
+from components.measurement.plots import label, scree_plot, triangle_map
 from components.numerals import number
-from components.plot_parts import SIGNED_COLOURS, labelled, row_axis, titled, upright
-from components.theme import INK, colour
+from components.plot_parts import row_axis, titled, upright
+from components.theme import colour
 from core.measurement.model import Population
 from core.measurement.precision import GROUPS, INDIVIDUALS
 from core.measurement.structure import Structure
 from core.measurement.traits import Trait
 from core.tables.phrases import shortened
-
-
-def _label(trait: Trait, length: int = 24) -> str:
-    return plot_text(shortened(trait.name, length))
 
 
 def reliability_bars(traits: Sequence[Trait]) -> Figure:
@@ -42,7 +39,9 @@ def reliability_bars(traits: Sequence[Trait]) -> Figure:
         "height": _height(traits),
         "shapes": [upright(GROUPS), upright(INDIVIDUALS)],
         "xaxis": titled("Reliability of the scores", range=[0, 1]),
-        "yaxis": row_axis([_label(trait) for trait in traits], showgrid=False, ticklabelstandoff=6),
+        "yaxis": row_axis(
+            [label(trait.name) for trait in traits], showgrid=False, ticklabelstandoff=6
+        ),
     }
     return {"data": [bars], "layout": layout}
 
@@ -59,33 +58,8 @@ def _known(traits: Sequence[Trait], population: Population) -> np.ndarray:
 
 
 def correlation_map(traits: Sequence[Trait], population: Population) -> Figure:
-    values = np.where(np.tri(len(traits), k=-1), _known(traits, population), np.nan)[1:, :-1]
-    cells = {
-        "type": "heatmap",
-        "z": [[None if np.isnan(one) else one for one in row] for row in values.round(3).tolist()],
-        "text": [["" if np.isnan(one) else number(one) for one in row] for row in values],
-        "texttemplate": "%{text}" if len(traits) <= 10 else "",
-        "textfont": {"color": INK},
-        "zmin": -1.25,
-        "zmax": 1.25,
-        "colorscale": SIGNED_COLOURS,
-        "showscale": False,
-        "xgap": 2,
-        "ygap": 2,
-        "hoverongaps": False,
-        "hovertemplate": "%{y} and %{x}: %{text}<extra></extra>",
-    }
-    layout = {
-        "height": _height(traits),
-        "xaxis": {
-            **labelled([_label(trait, 18) for trait in traits[:-1]]),
-            "showgrid": False,
-            "tickangle": -35,
-            "ticklabeloverflow": "allow",
-        },
-        "yaxis": row_axis([_label(trait, 18) for trait in traits[1:]], showgrid=False),
-    }
-    return {"data": [cells], "layout": layout}
+    names = [trait.name for trait in traits]
+    return triangle_map(names, _known(traits, population), 1.25, _height(traits))
 
 
 def trait_frame(traits: Sequence[Trait]) -> pd.DataFrame:
@@ -118,11 +92,44 @@ def correlation_frame(traits: Sequence[Trait], population: Population) -> pd.Dat
     )
 
 
-def _strongest(pairs: pd.DataFrame) -> str:
+def strongest(pairs: pd.DataFrame) -> str:
     pair = pairs.loc[pairs["Correlation"].abs().idxmax()]
     value, low, high = (number(pair[key]) for key in ("Correlation", "95% from", "95% to"))
     verb = "correlate" if len(pairs) == 1 else "are related most closely, at"
     return f"{pair['Trait']} and {pair['With']} {verb} {value} (95% interval {low} to {high})."
+
+
+def reliability_plot(traits: Sequence[Trait], *, half: bool) -> Plot:
+    caption = f"Comparing groups takes {GROUPS}, and judging a person about {INDIVIDUALS}."
+    draw = partial(reliability_bars, traits)
+    return Plot("How reliably each trait is measured", draw, caption, half=half)
+
+
+def correlation_plot(traits: Sequence[Trait], population: Population) -> Plot:
+    caption = "Free of measurement error, so stronger than the correlations of sum scores."
+    draw = partial(correlation_map, traits, population)
+    return Plot("How the traits correlate", draw, caption, half=True)
+
+
+def scree_plots(structure: Structure, *, half: bool = False) -> Iterator[Plot]:
+    for place, scree in enumerate(structure.screes, 1):
+        yield Plot(
+            "Scree plot" + f" of booklet {place}" * (len(structure.screes) > 1),
+            partial(scree_plot, scree),
+            "Each point above the dashed line is more than chance. It becomes a dimension only if "
+            "three items carry it.",
+            half=half,
+        )
+
+
+def meanings(traits: Sequence[Trait], structure: Structure | None) -> Bullets:
+    entries = [
+        f"{trait.name if len(traits) > 1 else 'The trait'} goes with "
+        f"{wording.high_means(trait, structure)}."
+        for trait in traits
+        if trait.scored
+    ]
+    return Bullets("What a high score means", entries)
 
 
 def blocks(
@@ -135,22 +142,12 @@ def blocks(
     """For a result whose request has `turn`. `model` names what the numbers come from."""
     pairs = correlation_frame(traits, population) if population else pd.DataFrame()
     lead = wording.source(structure) if structure else "The items were fitted as one trait."
-    yield Text(f"{lead} {_strongest(pairs)}" if len(pairs) else lead, lead=True)
+    yield Text(f"{lead} {strongest(pairs)}" if len(pairs) else lead, lead=True)
     real = [trait for trait in traits if trait.scored]
     if len(real) > 1:
-        yield Plot(
-            "How reliably each trait is measured",
-            partial(reliability_bars, traits),
-            f"Comparing groups takes {GROUPS}, and judging a person about {INDIVIDUALS}.",
-            half=len(pairs) > 1,
-        )
+        yield reliability_plot(traits, half=len(pairs) > 1)
     if population and len(pairs) > 1:
-        yield Plot(
-            "How the traits correlate",
-            partial(correlation_map, traits, population),
-            "Free of measurement error, so stronger than the correlations of sum scores.",
-            half=True,
-        )
+        yield correlation_plot(traits, population)
     yield Table(
         "traits",
         "Traits",
@@ -161,14 +158,7 @@ def blocks(
     )
     several = len(traits) > 1
     if real:
-        yield Bullets(
-            "What a high score means",
-            [
-                f"{trait.name if several else 'The trait'} goes with "
-                f"{wording.high_means(trait, structure)}."
-                for trait in real
-            ],
-        )
+        yield meanings(traits, structure)
     if structure and real:
         yield Revisions(
             "Should the other end be high?",
@@ -182,3 +172,5 @@ def blocks(
         yield Table(
             "trait-correlations", "Correlations of the traits", pairs, digits=2, headline=True
         )
+    if structure:
+        yield from scree_plots(structure)

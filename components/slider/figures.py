@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from components import theme
 from components.figure import Figure, plot_text
+from components.measurement.plots import numbers, trait_colour, trait_lines
 from components.plot_parts import around, interval_dots, titled
 from components.slider.looks import COLOURS, POSITIONS
 from core.numerics.estimates import Z_95, Measure
@@ -15,10 +16,6 @@ from core.slider.result import CURVE_THETA, ModelResult, SliderResult
 from core.slider.scores import Way
 
 _THETA_AXIS = titled("Trait θ", range=[-3, 3])
-
-
-def _numbers(values: NDArray[Any]) -> list[Any]:
-    return np.round(values.astype(float), 5).tolist()
 
 
 def _legend_below(traces: list[dict[str, Any]]) -> dict[str, Any]:
@@ -75,8 +72,8 @@ def _model_line(
         "type": "scatter",
         "mode": "lines",
         "name": model.family.label,
-        "x": _numbers(x),
-        "y": _numbers(y),
+        "x": numbers(x),
+        "y": numbers(y),
         "line": theme.line(POSITIONS[model.model], 2),
         "visible": shown or "legendonly",
         "hovertemplate": "%{y:.3~f} at %{x:.3~f}",
@@ -93,13 +90,13 @@ def histogram(result: SliderResult, index: int) -> Figure:
         x[[0, -1]] += np.array([-0.5, 0.5]) * widths.max() * summary.step
 
     def shares(values: NDArray[Any]) -> dict[str, Any]:
-        return {"customdata": _numbers(values), "hovertemplate": "%{customdata:.1%} at %{x:.4~g}"}
+        return {"customdata": numbers(values), "hovertemplate": "%{customdata:.1%} at %{x:.4~g}"}
 
     bars = {
         "type": "bar",
         "name": "Answers",
-        "x": _numbers(x),
-        "y": _numbers(np.sqrt(summary.shares)),
+        "x": numbers(x),
+        "y": numbers(np.sqrt(summary.shares)),
         "width": 0.9 * widths.max() * summary.step,
         "marker": {"color": theme.translucent(theme.NEUTRAL, 0.55)},
         **shares(summary.shares),
@@ -116,7 +113,7 @@ def histogram(result: SliderResult, index: int) -> Figure:
         "xaxis": titled(plot_text(summary.item.name), showgrid=False),
         "yaxis": titled(
             "Share of answers",
-            tickvals=_numbers(np.sqrt(ticks / 100)),
+            tickvals=numbers(np.sqrt(ticks / 100)),
             ticktext=[f"{tick:g}%" for tick in ticks],
             rangemode="tozero",
         ),
@@ -136,7 +133,7 @@ def item_means(result: SliderResult, index: int) -> Figure:
         for m in result.models
     ]
     return _over_theta(
-        traces, titled("Expected answer", range=_numbers(summary.in_units(np.array([-0.05, 1.05]))))
+        traces, titled("Expected answer", range=numbers(summary.in_units(np.array([-0.05, 1.05]))))
     )
 
 
@@ -155,8 +152,8 @@ def _item_lines(result: SliderResult, values: NDArray[Any]) -> list[dict[str, An
             "type": "scatter",
             "mode": "lines",
             "name": plot_text(summary.item.name),
-            "x": _numbers(CURVE_THETA),
-            "y": _numbers(values[:, index]),
+            "x": numbers(CURVE_THETA),
+            "y": numbers(values[:, index]),
             "line": theme.line(index // len(theme.PALETTE) + 1, 2) | {"color": theme.colour(index)},
             "showlegend": len(result.items) <= 20,
             "hovertemplate": "%{y:.3~f} at %{x:.3~f}",
@@ -180,20 +177,18 @@ def model_information(result: SliderResult, model: ModelResult) -> Figure:
 
 def total_information(result: SliderResult) -> Figure:
     """A line for each model or, with several traits, for each trait under the scoring model."""
-    if len(result.dimensions) == 1:
-        featured = _featured(result)
-        traces = [
-            _model_line(m, CURVE_THETA, m.curves.information.sum(axis=1), m.model in featured)
-            for m in result.models
-        ]
-    else:
-        homes, model = np.array([one.item.dimension for one in result.items]), result.scoring
-        traces = [
-            _model_line(model, CURVE_THETA, model.curves.information @ (homes == name))
-            | {"name": plot_text(name), "line": theme.line(index, 2)}
-            for index, name in enumerate(result.dimensions)
-        ]
-    return _over_theta(traces, titled("Information of its items", rangemode="tozero"))
+    y_axis = titled("Information of its items", rangemode="tozero")
+    if len(result.dimensions) > 1:
+        homes = np.array([one.item.dimension for one in result.items])
+        information = result.scoring.curves.information
+        curves = {name: information @ (homes == name) for name in result.dimensions}
+        return trait_lines(CURVE_THETA, curves, y_axis)
+    featured = _featured(result)
+    traces = [
+        _model_line(m, CURVE_THETA, m.curves.information.sum(axis=1), m.model in featured)
+        for m in result.models
+    ]
+    return _over_theta(traces, y_axis)
 
 
 def _diagonal(low: float, high: float) -> dict[str, Any]:
@@ -203,12 +198,12 @@ def _diagonal(low: float, high: float) -> dict[str, Any]:
 
 def predicted_against_actual(model: ModelResult) -> Figure:
     found, colour = model.calibration, COLOURS[model.model]
-    middles = _numbers((np.arange(len(found.counts)) + 0.5) / len(found.counts))
+    middles = numbers((np.arange(len(found.counts)) + 0.5) / len(found.counts))
     cloud = {
         "type": "heatmap",
         "x": middles,
         "y": middles,
-        "z": _numbers(np.sqrt(found.counts)),
+        "z": numbers(np.sqrt(found.counts)),
         "customdata": found.counts.tolist(),
         "colorscale": [[0, theme.translucent(colour, 0)], [1, theme.translucent(colour, 0.85)]],
         "zmin": 0,
@@ -218,9 +213,9 @@ def predicted_against_actual(model: ModelResult) -> Figure:
     means = {
         "type": "scatter",
         "mode": "markers",
-        "x": _numbers(found.predicted),
-        "y": _numbers(found.actual),
-        "error_y": {"array": _numbers(Z_95 * found.se), "width": 0, "color": theme.INK},
+        "x": numbers(found.predicted),
+        "y": numbers(found.actual),
+        "error_y": {"array": numbers(Z_95 * found.se), "width": 0, "color": theme.INK},
         "marker": {"color": theme.INK, "size": 7},
         "hovertemplate": "Predicted %{x:.0%}, actual %{y:.0%}<extra></extra>",
     }
@@ -244,15 +239,15 @@ def _person_clouds(
         order = np.argsort(x[:, index])[: np.isfinite(x[:, index]).sum()]
         count = min(order.size, 1000 // len(result.dimensions))
         shown = order[np.linspace(0, order.size - 1, count).astype(int)]
-        colour = theme.colour(index) if several else COLOURS[model.model]
+        colour = trait_colour(index) if several else COLOURS[model.model]
         traces.append(
             {
                 "type": "scatter",
                 "mode": "markers",
                 "name": plot_text(name),
                 "showlegend": several,
-                "x": _numbers(x[shown, index]),
-                "y": _numbers(y[shown, index]),
+                "x": numbers(x[shown, index]),
+                "y": numbers(y[shown, index]),
                 "marker": {"color": theme.translucent(colour, 0.6), "size": 6},
                 "hovertemplate": "%{x:.2f}, %{y:.2f}<extra></extra>",
             }

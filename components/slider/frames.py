@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from components.measurement.scores import Column, person_frame, trait_columns
 from components.slider.wording import parameter_name
 from core.slider.result import ModelResult, SliderResult
 from core.slider.scores import Way
@@ -98,14 +99,11 @@ def agreement(result: SliderResult) -> pd.DataFrame:
 
 
 def person_scores(result: SliderResult, model: ModelResult) -> pd.DataFrame:
-    scores = pd.DataFrame()
+    columns: list[Column] = []
     for name, means, sds in zip(result.dimensions, model.scores.T, model.score_sds.T, strict=True):
-        theta = pd.Series(means.astype(float).round(5))
-        percentiles = np.round(100 * (theta.rank() - 0.5) / max(theta.count(), 1), 2)
-        headings = ["Score θ", "SE", "Percentile"]
-        if len(result.dimensions) > 1:
-            headings = [f"{name} score", f"{name} SD", f"{name} percentile"]
-        scores[headings] = np.column_stack([theta, sds.astype(float).round(5), percentiles])
-    name = f"{result.id_column} (id)" if result.id_column in scores else result.id_column
-    scores.insert(0, name, result.ids)
-    return scores
+        own = dict(trait_columns(name, means, sds))
+        theta = pd.Series(own[f"{name} score"])
+        own[f"{name} percentile"] = np.round(100 * (theta.rank() - 0.5) / max(theta.count(), 1), 2)
+        alone = ("Score θ", "SE", "Percentile")
+        columns += zip(own if len(result.dimensions) > 1 else alone, own.values(), strict=True)
+    return person_frame(result.id_column, result.ids, columns)
