@@ -19,6 +19,14 @@ class Measure(Record):
         return not abs(self.value) > self.margin
 
 
+class Interval(Record):
+    """An estimate whose interval need not be symmetric. It is at 95% unless said otherwise."""
+
+    value: float
+    low: float
+    high: float
+
+
 class Estimate(Record):
     """An array of estimates. A standard error that does not exist is NaN."""
 

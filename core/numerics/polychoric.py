@@ -40,12 +40,40 @@ def polychoric(tables: NDArray[np.float32], rows: Floats, columns: Floats, start
     return found
 
 
+def influences(tables: Floats, rows: Floats, columns: Floats, rho: Floats) -> Floats:
+    """What one person in each cell adds to the error of a correlation (Muthén, 1984).
+
+    The tables have a last row and column for missing answers, as the other item's answer still
+    moves its thresholds. The rest is as in `polychoric`.
+    """
+    h, k = rows.clip(-_FAR, _FAR)[:, :, None], columns.clip(-_FAR, _FAR)[:, None, :]
+    excess, slope, _ = _corners((h**2 + k**2) / 2, h * k, rho)
+    chance = np.maximum(_independent(h, k) + _cells(excess), 1e-14)
+    score = _cells(slope) / chance
+    pull = tables[:, :-1, :-1] * score / chance
+    found = np.pad(score, ((0, 0), (0, 1), (0, 1)))
+    found[:, :-1] -= _through_thresholds(h, k, rho, pull, tables[:, :-1])[:, :, None]
+    found[:, :, :-1] -= _through_thresholds(k.mT, h.mT, rho, pull.mT, tables[:, :, :-1])[:, None]
+    return found / np.maximum((pull * score * chance).sum(axis=(1, 2), keepdims=True), 1e-12)
+
+
+def _through_thresholds(h: Floats, k: Floats, rho: Floats, pull: Floats, counts: Floats) -> Floats:
+    """(pairs, K): how an answer in each row shifts the score, by moving the rows' thresholds."""
+    rho = rho[:, None, None]
+    given = np.diff(ndtr((k - rho * h) / np.sqrt(1 - rho**2)), axis=2, prepend=0, append=1)
+    leverage = -(np.diff(pull, axis=1) * given).sum(axis=2, keepdims=True)
+    moves = np.tri(h.shape[1], h.shape[1] + 1) - ndtr(h)
+    return (leverage * moves).sum(axis=1) / counts.sum(axis=(1, 2))[:, None]
+
+
+def _independent(h: Floats, k: Floats) -> Floats:
+    rows = np.diff(ndtr(h), axis=1, prepend=0, append=1)
+    return rows * np.diff(ndtr(k), axis=2, prepend=0, append=1)
+
+
 def _most_likely(tables: NDArray[np.float32], h: Floats, k: Floats, start: Floats) -> Floats:
     """Newton's method on the score, which bisects where a step would leave its bracket."""
-    independent = np.diff(ndtr(h), axis=1, prepend=0, append=1) * np.diff(
-        ndtr(k), axis=2, prepend=0, append=1
-    )
-    squares, product = (h**2 + k**2) / 2, h * k
+    independent, squares, product = _independent(h, k), (h**2 + k**2) / 2, h * k
     rho = start.clip(-0.95, 0.95)
     low, high = np.full_like(rho, -LARGEST), np.full_like(rho, LARGEST)
     moving = np.arange(len(rho))
