@@ -3,7 +3,7 @@
 import dataclasses
 import re
 from argparse import ArgumentParser, Namespace
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -64,6 +64,39 @@ class Option:
         values = value if isinstance(value, tuple | list) else [value]
         taken_for_flag = any(isinstance(one, str) and one.startswith("-") for one in values)
         return None if taken_for_flag or not values else [self.flag, *map(_word, values)]
+
+
+def list_option(
+    flag: str,
+    field: str,
+    help: str,
+    metavar: str,
+    parse: Callable[[Any], Any] = list,
+    words: Callable[[Any], Iterable[str]] = list,
+) -> Option:
+    """A flag that may be repeated, and that says "none" when it stands alone."""
+
+    def spell(value: Any) -> list[str] | None:
+        own = list(words(value))
+        if any(word.startswith("-") for word in own):
+            return [f"{flag}={word}" for word in own]
+        return [flag, *own]
+
+    settings = {"nargs": "*", "action": "extend", "metavar": metavar}
+    return Option(flag, field, help, settings, parse, spell)
+
+
+def mapping_option(
+    flag: str, field: str, help: str, shape: str, plain: Callable[[Any], dict[str, Any]] = dict
+) -> Option:
+    def words(value: Any) -> list[str]:
+        return [f"{name}={own}" for name, own in plain(value).items()]
+
+    def parse(typed: list[str]) -> dict[str, str]:
+        # `--move ITEM=` takes an item out of its dimension.
+        return dict(split_pair(flag, shape, word, may_be_empty=True) for word in typed)
+
+    return list_option(flag, field, help, shape, parse, words)
 
 
 def given(options: Sequence[Option], arguments: Namespace) -> dict[str, Any]:

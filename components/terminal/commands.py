@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from core.records import Record
     from core.runs.requests import Request
 
-_AREAS = ("tables", "slider", "likert", "design", "lab")
+_AREAS = ("tables", "check", "slider", "likert", "design", "lab")
 
 COMMANDS: list[Command | AnalysisCommand] = [
     command for area in _AREAS for command in import_module(f"components.terminal.{area}").COMMANDS

@@ -1,9 +1,8 @@
 """`scalewright likert`: one Bayesian model, or the whole validation workflow."""
 
-from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Any
 
-from components.terminal.command import AnalysisCommand, Option, split_pair
+from components.terminal.command import AnalysisCommand, Option, list_option, mapping_option
 from components.terminal.tables import TABLE_OPTIONS
 from core.errors import InputError
 
@@ -36,39 +35,6 @@ def _merge_word(merge: "Merge") -> str:
     return f"{codes}@{merge.scale[0]:.15g}:{merge.scale[1]:.15g}" if merge.scale else codes
 
 
-def _list(
-    flag: str,
-    field: str,
-    help: str,
-    metavar: str,
-    parse: Callable[[Any], Any] = list,
-    words: Callable[[Any], Iterable[str]] = list,
-) -> Option:
-    """A flag that may be repeated, and that says "none" when it stands alone."""
-
-    def spell(value: Any) -> list[str] | None:
-        own = list(words(value))
-        if any(word.startswith("-") for word in own):
-            return [f"{flag}={word}" for word in own]
-        return [flag, *own]
-
-    settings = {"nargs": "*", "action": "extend", "metavar": metavar}
-    return Option(flag, field, help, settings, parse, spell)
-
-
-def _mapping(
-    flag: str, field: str, help: str, shape: str, plain: Callable[[Any], dict[str, Any]] = dict
-) -> Option:
-    def words(value: Any) -> list[str]:
-        return [f"{name}={own}" for name, own in plain(value).items()]
-
-    def parse(typed: list[str]) -> dict[str, str]:
-        # `--move ITEM=` takes an item out of its dimension.
-        return dict(split_pair(flag, shape, word, may_be_empty=True) for word in typed)
-
-    return _list(flag, field, help, shape, parse, words)
-
-
 def _changed(record: Any) -> dict[str, Any]:
     return record.model_dump(exclude_defaults=True)
 
@@ -88,7 +54,7 @@ OPTIONS = (
         f"{_STRUCTURES}; by default correlated, if there are dimensions",
         {"metavar": "NAME"},
     ),
-    _list(
+    list_option(
         "--merge",
         "merge",
         "neighbouring categories to merge; 1,2@1:7 means only on the scale from 1 to 7",
@@ -96,26 +62,26 @@ OPTIONS = (
         _merges,
         lambda merges: map(_merge_word, merges),
     ),
-    _list("--drop", "drop", "items to leave out of the final model", "PATTERN"),
-    _list("--flip", "flip", "items to reverse after the keying check", "PATTERN"),
-    _mapping("--move", "moves", "give items another dimension", "PATTERN=DIMENSION"),
-    _list("--dif", "dif", "covariates to test for differential item functioning", "COLUMN"),
+    list_option("--drop", "drop", "items to leave out of the final model", "PATTERN"),
+    list_option("--flip", "flip", "items to reverse after the keying check", "PATTERN"),
+    mapping_option("--move", "moves", "give items another dimension", "PATTERN=DIMENSION"),
+    list_option("--dif", "dif", "covariates to test for differential item functioning", "COLUMN"),
     Option(
         "--dif-form",
         "dif_form",
         "slopes (a shift per item and level) or locations (correlated, for one covariate)",
         {"metavar": "FORM"},
     ),
-    _mapping("--reference", "references", "by default the largest level", "COLUMN=LEVEL"),
-    _list("--structures", "structures", "workflow: those that go on from step 2", "NAME"),
-    _list("--candidates", "candidates", "workflow: the models that step 4 compares", "KEY"),
+    mapping_option("--reference", "references", "by default the largest level", "COLUMN=LEVEL"),
+    list_option("--structures", "structures", "workflow: those that go on from step 2", "NAME"),
+    list_option("--candidates", "candidates", "workflow: the models that step 4 compares", "KEY"),
     Option(
         "--sample",
         "sample",
         "workflow: compare models on this many random persons; 0 takes everybody",
         {"type": int, "metavar": "N"},
     ),
-    _mapping(
+    mapping_option(
         "--prior",
         "priors",
         "threshold, person_sd, item_sd, gap_sd, discrimination, discrimination_sd, dif_sd, "
@@ -123,7 +89,7 @@ OPTIONS = (
         "NAME=SCALE",
         _changed,
     ),
-    _mapping(
+    mapping_option(
         "--target", "targets", "when sampling stops: rhat, ess or max_draws", "NAME=N", _changed
     ),
 )

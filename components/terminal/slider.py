@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from components.terminal.command import AnalysisCommand, Option, read_file
-from components.terminal.tables import TABLE_OPTIONS
+from components.terminal.tables import TABLE_OPTIONS, TRAIT_OPTIONS
 from core.errors import InputError
 
 if TYPE_CHECKING:
@@ -139,18 +139,7 @@ COMMANDS = (
                 "score N equal bins (6 by default), or the recording step",
                 {"metavar": "N|native"},
             ),
-            Option(
-                "--traits",
-                "traits",
-                "find N traits in the answers, in place of the table's dimensions",
-                {"type": int, "metavar": "N"},
-            ),
-            Option(
-                "--turn",
-                "turn",
-                "make the other end of these dimensions high",
-                {"nargs": "+", "metavar": "DIMENSION"},
-            ),
+            *TRAIT_OPTIONS,
             Option(
                 "--hidden",
                 "hidden",

@@ -122,15 +122,25 @@ TABLE_OPTIONS = (
     *FILE_OPTIONS,
 )
 
-_INSPECT_OPTIONS = (
+ANY_KIND_OPTIONS = (
     _one("--kind", "KIND", "slider, likert or mixed", choices=("slider", "likert", "mixed")),
     *TABLE_OPTIONS,
+)
+
+TRAIT_OPTIONS = (
+    _one(
+        "--traits",
+        "N",
+        "find N traits in the answers, in place of the table's dimensions",
+        type=int,
+    ),
+    _several("--turn", "DIMENSION", "make the other end of these dimensions high"),
 )
 
 
 def _configure_inspect(parser: ArgumentParser) -> None:
     parser.add_argument("file", type=Path, metavar="FILE")
-    for option in _INSPECT_OPTIONS:
+    for option in ANY_KIND_OPTIONS:
         option.add_to(parser)
 
 
@@ -140,7 +150,7 @@ def _inspect(arguments: Namespace) -> Output:
     from core.tables.read import read_table
     from core.tables.reading import Reading
 
-    reading = Reading.checked(**given(_INSPECT_OPTIONS, arguments))
+    reading = Reading.checked(**given(ANY_KIND_OPTIONS, arguments))
     found = examine(read_table(read_file(arguments.file), arguments.file.name, reading), reading)
     if found.responses is None:
         raise InputError(found.question or found.problem)

@@ -73,19 +73,23 @@ class Correlations:
         # The size of a sample in which random gaps would leave these counts.
         persons = self.pairs.diagonal().mean() ** 2 / max(self.pairs.mean(), 1e-3)
         freedom = max(round(persons) - 1, 2)
-        rank = min(items, freedom)
         # Large matrices need few draws, as their eigenvalues hardly vary.
         draws = int(np.clip(2000 // items, 10, 200))
-        # Bartlett's decomposition of a Wishart matrix.
-        roots = np.tril(random.standard_normal((draws, items, rank)), -1)
-        steps = np.arange(rank)
-        roots[:, steps, steps] = np.sqrt(random.chisquare(freedom - steps, (draws, rank)))
+        roots = wishart_roots(draws, items, freedom, random)
         roots /= np.linalg.norm(roots, axis=2, keepdims=True)
         # Sorted, so that the order of the items does not choose which pair gets which draw.
         scale = self.weights * errors * np.sqrt(freedom)
         order = np.square(scale).sum(axis=1).round(9).argsort(kind="stable")
         values = 1 + np.linalg.eigvalsh(roots @ roots.mT * scale[np.ix_(order, order)])[:, ::-1]
         return values.mean(axis=0), values.std(axis=0, ddof=1)
+
+
+def wishart_roots(draws: int, items: int, freedom: int, random: np.random.Generator) -> Floats:
+    """(draws, items, rank): roots of the cross-products of normal noise (Bartlett's)."""
+    rank = min(items, freedom)
+    roots, steps = np.tril(random.standard_normal((draws, items, rank)), -1), np.arange(rank)
+    roots[:, steps, steps] = np.sqrt(random.chisquare(freedom - steps, (draws, rank)))
+    return roots
 
 
 def null_errors(pairs: Floats) -> Floats:

@@ -41,6 +41,23 @@ def one_factor(correlations: Correlations) -> Floats:
     return -loadings if loadings[0] < 0 else loadings
 
 
+def most_likely(matrices: Floats, starts: Floats) -> tuple[Floats, Floats, Floats]:
+    """One normal factor by EM: the deviances, the loadings and the weights of the scores.
+
+    There is a row for each of the (fits, items) starts, on one matrix or on one for each.
+    """
+    loadings, bound = 0.95 * starts, np.sqrt(MOST_COMMUNALITY)
+    for _ in range(60):
+        unique = 1 - loadings**2
+        precision = 1 + (loadings**2 / unique).sum(axis=1, keepdims=True)
+        scoring = loadings / unique / precision
+        image = (matrices @ scoring[..., None])[..., 0]
+        spread = (scoring * image).sum(axis=1, keepdims=True)
+        fitted, loadings = loadings, (image / (1 / precision + spread)).clip(-bound, bound)
+    shared = np.log(precision) - precision * spread
+    return (np.log(unique) + 1 / unique).sum(axis=1) + shared[:, 0], fitted, scoring
+
+
 def loadings_on(correlations: Correlations, members: Members, loadings: Floats) -> Floats:
     """(items,): every item's correlation with the factor on which `members` have `loadings`."""
     weights = correlations.weights[:, members]

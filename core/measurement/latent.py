@@ -59,6 +59,19 @@ def latent_correlations(responses: Responses, *, normal_scores: bool = True) -> 
     return Correlations(matrix, plain.matrix, plain.pairs, plain.errors / attenuation, minority)
 
 
+def as_ordinal(responses: Responses) -> Responses:
+    """Each answer's place among its item's chosen categories. Long scales are cut into a few."""
+    answers = np.array(responses.answers, dtype=float, order="F")
+    for column in answers.T:
+        given = np.isfinite(column)
+        _, codes, counts = np.unique(column[given], return_inverse=True, return_counts=True)
+        few = len(counts) <= MOST_CATEGORIES
+        column[given] = codes if few else _borders(counts / counts.sum()).searchsorted(codes)
+    scale = {"low": 0, "high": MOST_CATEGORIES - 1, "categories": tuple(range(MOST_CATEGORIES))}
+    items = tuple(item.model_copy(update=scale) for item in responses.items)
+    return responses.model_copy(update={"items": items, "answers": answers})
+
+
 def _borders(shares: Floats) -> NDArray[np.intp]:
     """After which values to cut, for a few categories of about equal size with the pile in one."""
     middles = shares.cumsum() - shares / 2

@@ -5,6 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from core.numerics.arrays import Floats
+from core.numerics.estimates import Interval
 
 GROUPS, INDIVIDUALS = 0.7, 0.9
 """The reliability that serves to compare groups, and about that which serves to judge a person."""
@@ -19,6 +20,13 @@ def reliability(scores: Floats, sds: Floats) -> Floats:
     """
     spread = np.nanvar(scores, axis=0)
     return spread / (spread + np.nanmean(sds**2, axis=0))
+
+
+def error_of(reliable: Interval, variance: float) -> Interval:
+    """The standard error of measurement of what has this reliability and variance."""
+    ends = np.array([reliable.value, reliable.high, reliable.low])
+    value, low, high = np.sqrt(variance * (1 - ends))
+    return Interval(value=value, low=low, high=high)
 
 
 def fisher_information(probabilities: Callable[[Floats], Floats], theta: Floats) -> Floats:

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from core.measurement.correlations import FEW_PERSONS, Correlations, Members
-from core.measurement.factors import MOST_COMMUNALITY, has_trait, loadings_on, one_factor
+from core.measurement.factors import has_trait, loadings_on, most_likely, one_factor
 from core.numerics.correlation import Floats
 
 _COPY = 0.99
@@ -160,19 +160,6 @@ def _overstatement(correlations: Correlations, cluster: Members, loadings: Float
     weights = correlations.weights
     matrix = weights * correlations.matrix + (1 - weights) * np.outer(loadings, loadings)
     np.fill_diagonal(matrix, 1)
-    starts = (loadings, matrix[cluster[0]])
-    _, fitted, scoring = min((_most_likely(matrix, own) for own in starts), key=lambda fit: fit[0])
+    deviances, *fits = most_likely(matrix, np.array([loadings, matrix[cluster[0]]]))
+    fitted, scoring = (own[deviances.argmin()] for own in fits)
     return float(scoring @ fitted - (scoring @ loadings) ** 2 / (scoring @ matrix @ scoring))
-
-
-def _most_likely(matrix: Floats, start: Floats) -> tuple[float, Floats, Floats]:
-    """One normal factor by EM: the deviance, the loadings and the weights of the scores."""
-    loadings, bound = 0.95 * start, np.sqrt(MOST_COMMUNALITY)
-    for _ in range(60):
-        unique = 1 - loadings**2
-        precision = 1 + (loadings**2 / unique).sum()
-        scoring = loadings / unique / precision
-        image = matrix @ scoring
-        fitted, loadings = loadings, (image / (1 / precision + scoring @ image)).clip(-bound, bound)
-    deviance = (np.log(unique) + 1 / unique).sum() + np.log(precision) - precision * scoring @ image
-    return float(deviance), fitted, scoring

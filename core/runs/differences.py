@@ -11,7 +11,7 @@ TOLERANCE = 1e-4
 """Relative and absolute. Another processor moves the examples by under 1e-7, but an optimiser may
 also stop a step sooner there. Draws from a Markov chain differ altogether."""
 
-_CIRCUMSTANCES = ("seconds", "sampling_seconds", "versions")
+_CIRCUMSTANCES = ("seconds", "fit_seconds", "sampling_seconds", "versions")
 
 
 def differences(stored: Any, fresh: Any, *, added: bool, at: str = "") -> Iterator[str]:

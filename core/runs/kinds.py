@@ -71,6 +71,15 @@ _RESPONSES = "core.tables.responses:Responses"
 KINDS = {
     kind.key: kind
     for kind in (
+        Kind(
+            "check",
+            "Questionnaire check",
+            "core.instrument",
+            "Check",
+            _RESPONSES,
+            ("likert", "slider"),
+            revision=1,
+        ),
         Kind("slider", "Slider fit", "core.slider", "Slider", _RESPONSES, ("slider",), revision=2),
         Kind("simulation", "Simulation", "core.slider.lab", "Lab", revision=2),
         Kind(

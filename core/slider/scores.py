@@ -12,6 +12,14 @@ Way = Literal["binned", "native"]
 """Whether an answer is scored by its bin or by its recording step."""
 
 
+def average(person: Floats, values: Floats) -> Measure:
+    """The mean of values that come in clusters, one for each person."""
+    totals = np.bincount(person, values - values.mean())
+    persons = np.count_nonzero(np.bincount(person))
+    variance = totals @ totals * persons / (persons - 1) if persons > 1 else np.nan
+    return Measure(value=values.mean(), se=np.sqrt(variance) / values.size)
+
+
 @dataclass(frozen=True)
 class Predictions:
     """One model's predictions, an entry per hidden answer, on the 0 to 1 scale."""
@@ -34,10 +42,7 @@ class Predictions:
 
     def average(self, values: Floats) -> Measure:
         """Give the difference of two models' log-probabilities for a paired comparison."""
-        totals = np.bincount(self.person, values - values.mean())
-        persons = np.count_nonzero(np.bincount(self.person))
-        variance = totals @ totals * persons / (persons - 1) if persons > 1 else np.nan
-        return Measure(value=values.mean(), se=np.sqrt(variance) / values.size)
+        return average(self.person, values)
 
     def rmse(self) -> Measure:
         square = self.average((self.mean - self.actual) ** 2)

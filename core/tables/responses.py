@@ -96,6 +96,10 @@ class Responses(Record):
         items = tuple(self.items[index] for index in kept)
         return self.model_copy(update={"items": items, "answers": self.answers[:, kept]})
 
+    def within(self, *dimensions: str) -> Self:
+        """The same persons, with the items of these dimensions."""
+        return self.without({item.name for item in self.items if item.dimension not in dimensions})
+
     def mirrored(self, names: Collection[str]) -> Self:
         """The named items turned about their declared bounds. Twice gives the original."""
         answers = np.array(self.answers, dtype=float)
