@@ -20,6 +20,19 @@ _INTERRUPTED = 130
 
 
 class _Parser(ArgumentParser):
+    intermixed = False
+    """Whether options may stand between its arguments. A parser with commands cannot allow that."""
+
+    def parse_known_args(self, args: Any = None, namespace: Any = None) -> Any:
+        if not self.intermixed:
+            return super().parse_known_args(args, namespace)
+        # Intermixed parsing comes back here.
+        self.intermixed = False
+        try:
+            return self.parse_known_intermixed_args(args, namespace)
+        finally:
+            self.intermixed = True
+
     def error(self, message: str) -> NoReturn:
         raise InputError(f"{message[0].upper()}{message[1:]}. See `{self.prog} --help`.")
 
@@ -47,9 +60,13 @@ def _add_output(parser: ArgumentParser, *, result: bool) -> None:
         parser.add_argument("--save", action="store_true", help="keep it for the results page")
 
 
-def _add_analysis(parser: ArgumentParser, command: AnalysisCommand) -> None:
+def _add_analysis(parser: _Parser, command: AnalysisCommand) -> None:
+    if subject := command.subject:
+        parser.add_argument(subject.field, help=subject.help, **subject.settings)
+        parser.intermixed = True
     if command.table_options is not None:
-        parser.add_argument("files", nargs="+", type=Path, metavar="FILE", help="one, or a batch")
+        count = "*" if subject else "+"
+        parser.add_argument("files", nargs=count, type=Path, metavar="FILE", help="one, or a batch")
     for option in command.options:
         option.add_to(parser)
     _add_output(parser, result=True)
@@ -62,7 +79,7 @@ def build_parser() -> ArgumentParser:
     parser = _Parser(prog="scalewright", description="Design, analyse and teach rating scales.")
     subparsers = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
 
-    def add(name: str, summary: str, run: Callable[[Namespace], Output | None]) -> ArgumentParser:
+    def add(name: str, summary: str, run: Callable[[Namespace], Output | None]) -> _Parser:
         subparser = subparsers.add_parser(name, help=summary, description=summary)
         subparser.set_defaults(run_command=run, json=False)
         return subparser
@@ -72,7 +89,8 @@ def build_parser() -> ArgumentParser:
     _add_address(add("serve", "serve the dashboard (the default)", _serve))
     for command in COMMANDS:
         if isinstance(command, AnalysisCommand):
-            _add_analysis(add(command.name, command.help, running("run_command", command)), command)
+            run = command.run or running("run_command", command)
+            _add_analysis(add(command.name, command.help, run), command)
         else:
             own = add(command.name, command.help, command.run)
             command.configure(own)

@@ -16,6 +16,7 @@ _ORDER = (
     "slider",
     "lab",
     "likert",
+    "score",
     "design",
     "design_drag",
     "tables",

@@ -170,6 +170,8 @@ class Document:
     """What the page offers between the summary and the sections."""
     paper: Sequence[Section] = ()
     """The chapters of a report for a paper. Reports then hold these in place of the sections."""
+    personal: bool = False
+    """Whether all of it is about a few persons, one by one. A shared link then shows none of it."""
 
 
 def _option(choice: Choice, value: str) -> Iterator[Block]:

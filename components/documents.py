@@ -10,6 +10,8 @@ from core.runs.outcome import Outcome
 
 _MODULES = {
     "slider": "components.slider.document",
+    "instrument": "components.score.instrument_document",
+    "score": "components.score.document",
     "simulation": "components.lab.document",
     "likert": "components.likert.document",
     "conjoint": "components.design.conjoint_document",
@@ -20,6 +22,9 @@ _MODULES = {
 def document_of(outcome: Outcome, file_name: str, *, shared: bool = False) -> Document:
     """A shared view leaves out what is said of the file: its name and how it was read."""
     document: Document = import_module(_MODULES[outcome.request.kind.key]).document(outcome.result)
+    if shared and document.personal:
+        verdict = "This result is about single persons, and a shared link shows none."
+        document = Document(verdict, (), document.methods, document.citations)
 
     def record() -> Iterator[Block]:
         if outcome.notes and not shared:

@@ -16,6 +16,7 @@ _NAVIGATION = {
     "Lessons": "/lessons",
     "Your data": "/data",
     "Results": "/results",
+    "Score": "/score",
     "Simulation": "/simulation",
     "Scale design": "/scale-design",
 }

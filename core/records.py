@@ -30,6 +30,7 @@ from core.errors import InputError
 
 _FIELDS = "record.json"
 _STAMP = "stamp.json"
+_LONGEST_REPR = 2_000
 
 
 def _dump_array(array: NDArray[Any], info: SerializationInfo) -> Any:
@@ -56,6 +57,13 @@ class Record(BaseModel):
     model_config = ConfigDict(
         frozen=True, extra="forbid", ser_json_inf_nan="constants", defer_build=True
     )
+
+    def __repr__(self) -> str:
+        """Cut short, because a result would fill hundreds of screens."""
+        text = super().__repr__()
+        return text if len(text) <= _LONGEST_REPR else f"{text[:_LONGEST_REPR]} …)"
+
+    __str__ = __repr__
 
     @classmethod
     def checked(cls, **fields: Any) -> Self:

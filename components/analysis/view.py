@@ -13,8 +13,11 @@ from components.design import conjoint_form
 from components.document import Document, Finding, Section
 from components.elements import aria, card, data, download_link, icon, link_button, notice
 from components.reports.exports import Export
+from components.score import saving
+from components.score.choices import ScoreChoices
 from core.design.conjoint.request import ConjointRequest
 from core.errors import InputError
+from core.instrument.scoring.request import ScoreRequest
 from core.runs.analyses import Analysis
 from core.runs.requests import Step
 from core.runs.store import DamagedFileError
@@ -72,6 +75,8 @@ def table_link(workspace: Workspace, analysis: Analysis) -> dcc.Link | None:
         return None
     if isinstance(request.analysis, ConjointRequest):
         path = conjoint_form.form_path(analysis.upload, request.reading.sheet, request.analysis)
+    elif isinstance(request.analysis, ScoreRequest):
+        path = ScoreChoices.of(analysis, request).path()
     else:
         path = Choices(uploads=(analysis.upload,)).with_reading(request.reading).path()
     return link_button("Open the table", path)
@@ -103,6 +108,8 @@ def _verdict(analysis: Analysis, export: Export) -> html.Section:
         download_link(label, f"/download/{analysis.id}/{name}")
         for label, name in export.downloads.items()
     ]
+    if export.instrument:
+        downloads += saving.ways(analysis)
     return card(
         html.P(document.verdict, id="analysis-verdict", className="verdict"),
         html.Ul(findings, id="analysis-findings", className="findings") if findings else None,

@@ -1,18 +1,16 @@
 """All that the visitor has chosen on the page, and its form in the address."""
 
-import base64
-import zlib
 from collections.abc import Mapping
 from typing import Any, Self
 from urllib.parse import urlencode
 
 from pydantic import Field
 
+from components.packing import packed, unpacked
 from core.records import Record
 from core.tables.reading import Reading
 
 MAX_TABLES = 20
-_MOST_BYTES = 1_000_000
 
 
 class Choices(Record):
@@ -35,10 +33,8 @@ class Choices(Record):
         return self.replace(readings={key: r for key, r in readings.items() if r != Reading()})
 
     def query(self) -> dict[str, str]:
-        """Compressed, because a questionnaire's wording would not fit in an address."""
-        text = self.model_dump_json(exclude={"uploads"}, exclude_defaults=True)
-        token = base64.urlsafe_b64encode(zlib.compress(text.encode(), 9)).decode().rstrip("=")
-        return {"upload": ".".join(self.uploads), **({} if text == "{}" else {"choices": token})}
+        token = packed(self, exclude={"uploads"})
+        return {"upload": ".".join(self.uploads), **({"choices": token} if token else {})}
 
     def path(self) -> str:
         return f"/data?{urlencode(self.query())}"
@@ -49,9 +45,4 @@ class Choices(Record):
         given = query.get("upload") or ""
         keys = (given if isinstance(given, str) else ".".join(given)).split(".")
         uploads = tuple(dict.fromkeys(filter(None, keys)))[:MAX_TABLES]
-        try:
-            packed = base64.urlsafe_b64decode(f"{query.get('choices', '')}==")
-            text = zlib.decompressobj().decompress(packed, _MOST_BYTES)
-            return cls.model_validate_json(text).replace(uploads=uploads)
-        except (ValueError, zlib.error):
-            return cls(uploads=uploads)
+        return unpacked(cls, query.get("choices")).replace(uploads=uploads)

@@ -9,10 +9,13 @@ from typing import Self
 from components.document import Document, tables
 from components.documents import document_of
 from components.reports import html, spreadsheet
+from core.instrument.file import InstrumentFile
+from core.instrument.keeping import instrument_of
 from core.runs.analyses import Analysis, NotFoundError
 from core.runs.outcome import Outcome
 
 REPORT, WORD, WORKBOOK, REQUEST = "report.html", "report.docx", "tables.xlsx", "request.json"
+INSTRUMENT = "instrument.json"
 
 
 def file_stem(name: str) -> str:
@@ -36,12 +39,19 @@ class Export:
     def document(self) -> Document:
         return document_of(self.outcome, self.file_name, shared=self.shared)
 
+    @cached_property
+    def instrument(self) -> InstrumentFile | None:
+        return instrument_of(self.outcome.result)
+
     @property
     def downloads(self) -> dict[str, str]:
         """Label -> name of the files that hold the whole result."""
         paper = {"Word report": WORD, "HTML report": REPORT}
         reports = paper if self.document.paper else {"Report": REPORT}
-        return {**reports, "Workbook": WORKBOOK, **({} if self.shared else {"Request": REQUEST})}
+        files = {**reports, "Workbook": WORKBOOK}
+        if self.instrument:
+            files["Instrument"] = INSTRUMENT
+        return files if self.shared else {**files, "Request": REQUEST}
 
     def file(self, name: str) -> bytes:
         personal = not self.shared
@@ -55,6 +65,8 @@ class Export:
         if name == WORKBOOK:
             sheets = tables(self.document, personal=personal)
             return spreadsheet.workbook(self.name, self.document, sheets)
+        if name == INSTRUMENT and self.instrument:
+            return self.instrument.to_json()
         if name == REQUEST and personal:
             return self.outcome.request.model_dump_json(indent=2, exclude={"trail"}).encode()
         for table in tables(self.document, personal=personal, everything=True):

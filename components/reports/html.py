@@ -2,6 +2,8 @@
 
 import base64
 import re
+from functools import partial
+from html import escape
 from pathlib import Path
 from typing import Any
 
@@ -9,7 +11,7 @@ import jinja2
 import pandas as pd
 from plotly.io.json import to_json_plotly
 
-from components.document import Document, Plot, Table, unfolded
+from components.document import Document, Plot, Table, tables, unfolded
 from components.figure import CONFIG, themed
 
 _HERE = Path(__file__).parent
@@ -54,6 +56,17 @@ def _column_style(values: pd.Series) -> str:
 def _figure_json(plot: Plot) -> str:
     # Inside a script element only "<" can end the data early.
     return to_json_plotly(themed(plot.draw())).replace("<", "\\u003c")
+
+
+def summary(document: Document) -> str:
+    """The verdict and the headline tables, as a fragment for a notebook."""
+    lines = [f"{own.topic}: {own.text}" for own in document.findings] + [*document.warnings]
+    parts = [f"<p><b>{escape(document.verdict)}</b></p>", *(f"<p>{escape(t)}</p>" for t in lines)]
+    for table in tables(document, personal=False):
+        if table.headline:
+            cells = table.frame.astype(object).map(partial(cell_text, digits=table.digits))
+            parts += [f"<h4>{escape(table.title)}</h4>", cells.to_html(index=False, max_rows=60)]
+    return "\n".join(parts)
 
 
 def report(name: str, kind: str, document: Document) -> bytes:

@@ -42,7 +42,9 @@ def _row(analysis: Analysis) -> html.Li:
     headline = analysis.headline
     details = (
         analysis.kind_label,
-        f"{headline.persons:,} persons × {headline.items} items" if headline.persons else "",
+        f"{counted(headline.persons, 'person')} × {headline.items} items"
+        if headline.persons
+        else "",
         _age(analysis.created) if analysis.created else "",
     )
     name = dcc.Link(analysis.name, href=href(f"/results/{analysis.id}"))

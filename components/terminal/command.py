@@ -139,3 +139,11 @@ class AnalysisCommand:
     """The options that set the reading, or None if the command takes no file."""
     on_cluster: Callable[[Any], bool] = lambda request: False
     """Whether a request is long enough to repay the seconds that worker processes take to start."""
+    subject: Option | None = None
+    """An argument without a flag, before the files. Those may then be left out."""
+    run: Callable[[Namespace], Output] | None = None
+    """What it does, if that is more than running its request on each file."""
+
+    @property
+    def request_options(self) -> list[Option]:
+        return [*filter(None, [self.subject]), *self.options]

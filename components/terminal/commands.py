@@ -3,6 +3,7 @@
 import shlex
 from collections.abc import Sequence
 from importlib import import_module
+from itertools import chain
 from typing import TYPE_CHECKING
 
 from components.terminal.command import AnalysisCommand, Command, Option
@@ -11,7 +12,7 @@ if TYPE_CHECKING:
     from core.records import Record
     from core.runs.requests import Request
 
-_AREAS = ("tables", "check", "slider", "likert", "design", "lab")
+_AREAS = ("tables", "check", "score", "slider", "likert", "design", "lab")
 
 COMMANDS: list[Command | AnalysisCommand] = [
     command for area in _AREAS for command in import_module(f"components.terminal.{area}").COMMANDS
@@ -24,13 +25,13 @@ def command_for(kind: str) -> AnalysisCommand:
     return next(c for c in COMMANDS if isinstance(c, AnalysisCommand) and c.kind == kind)
 
 
-def _words(record: "Record", options: Sequence[Option]) -> list[str] | None:
-    """The flags that set the record's fields, or None if one of them has no spelling."""
+def _words(record: "Record", options: Sequence[Option], *said: str) -> list[str] | None:
+    """The flags that set the record's other fields, or None if one of them has no spelling."""
     by_field = {option.field: option for option in options}
     words = []
     for name, field in type(record).model_fields.items():
         value = getattr(record, name)
-        if name == "kind" or value == field.get_default(call_default_factory=True):
+        if name in ("kind", *said) or value == field.get_default(call_default_factory=True):
             continue
         spelt = by_field[name].words(value) if name in by_field else None
         if spelt is None:
@@ -44,7 +45,10 @@ def command_line(request: "Request", file_name: str) -> str:
     command = command_for(request.kind.key)
     file = [f"./{file_name}" if file_name.startswith("-") else file_name] if file_name else []
     reading = _words(request.reading, command.table_options or ())
-    analysis = _words(request.analysis, [*command.options, SEED])
+    subject = {own.field: own.words(None) or [] for own in filter(None, [command.subject])}
+    analysis = _words(request.analysis, [*command.options, SEED], *subject)
     if reading is None or analysis is None:
         return shlex.join(["scalewright", "run", "request.json", *file])
-    return shlex.join(["scalewright", command.name, *file, *reading, *analysis])
+    return shlex.join(
+        ["scalewright", command.name, *chain(*subject.values()), *file, *reading, *analysis]
+    )

@@ -8,6 +8,7 @@ from argparse import Namespace
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -36,6 +37,8 @@ class Entry:
     name: str = ""
     content: Callable[[], bytes] = bytes
     path: Path | None = None
+    prepare: Callable[[bytes], Record] | None = None
+    """From those bytes to the data, where the request alone cannot get there."""
 
     @classmethod
     def of_file(cls, request: Request, path: Path) -> "Entry":
@@ -77,7 +80,7 @@ def _export(entry: Entry, outcome: Outcome) -> "Export":
     return Export(outcome, entry.name or entry.request.kind.label, entry.name)
 
 
-def _write(folder: Path, entry: Entry, outcome: Outcome, work: Work) -> None:
+def write_files(folder: Path, entry: Entry, outcome: Outcome, work: Work) -> None:
     files = {**dict(_export(entry, outcome).files()), **work.attachments}
     # Result tables have everyday names, such as items.csv. Only our own may be written over.
     taken = [folder / name for name in files if (folder / name).exists()]
@@ -90,7 +93,6 @@ def _write(folder: Path, entry: Entry, outcome: Outcome, work: Work) -> None:
         (folder / name).write_bytes(content)
     if clashes:
         raise InputError(f"--out would overwrite {clashes[0]}, so the results are in {folder}.")
-    print(f"Wrote the report and the tables to {folder}", file=sys.stderr)
 
 
 def _save(entry: Entry, content: bytes, data: Record | None, outcome: Outcome, work: Work) -> None:
@@ -107,7 +109,8 @@ def _run(entry: Entry, arguments: Namespace, folder: Path | None) -> Output:
     request = entry.request
     command = command_for(request.kind.key)
     content = entry.content()
-    data = request.prepare(content, entry.name) if request.kind.data else None
+    prepare = entry.prepare or partial(request.prepare, name=entry.name)
+    data = prepare(content) if request.kind.data else None
     if folder:
         # Before the analysis, so that a folder that cannot be made wastes no time.
         folder.mkdir(parents=True, exist_ok=True)
@@ -119,7 +122,8 @@ def _run(entry: Entry, arguments: Namespace, folder: Path | None) -> Output:
         if arguments.save:
             stack.callback(_save, entry, content, data, outcome, work)
         if folder:
-            _write(folder, entry, outcome, work)
+            write_files(folder, entry, outcome, work)
+            print(f"Wrote the report and the tables to {folder}", file=sys.stderr)
     if arguments.json:
         return Output({"seconds": outcome.seconds, **command.summary(outcome.result)}, "")
     from components.reports.text import summary
@@ -155,7 +159,7 @@ def run_entries(entries: Sequence[Entry], arguments: Namespace) -> Output:
 
 
 def request_from(command: AnalysisCommand, arguments: Namespace, **reading: Any) -> Request:
-    fields = given([*command.options, SEED], arguments)
+    fields = given([*command.request_options, SEED], arguments)
     return Request(
         analysis=KINDS[command.kind].request_type.checked(**fields),
         reading=Reading.checked(**{**reading, **given(command.table_options or (), arguments)}),

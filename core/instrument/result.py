@@ -6,6 +6,7 @@ import numpy as np
 
 from core.instrument.instrument import Instrument
 from core.instrument.request import CheckRequest
+from core.instrument.scale import t_score
 from core.measurement.classical import Description
 from core.measurement.diagnostics.results import Dif, ItemFit, PairFit, PersonFit
 from core.measurement.indices import FitIndices, General
@@ -86,7 +87,7 @@ class Persons(Record):
 
     @property
     def t_scores(self) -> Array:
-        return 50 + 10 * self.scores
+        return t_score(self.scores)
 
 
 class Criterion(Record):

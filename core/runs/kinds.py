@@ -27,6 +27,8 @@ class Kind:
     """The types of answer, if it analyses `Responses`. With both, it takes them mixed too."""
     revision: int = 1
     """Raise it when the same request would give another result: numbers or words."""
+    reader: str = ""
+    """The module whose `prepare(table, reading, request)` gives its data, if it has its own."""
 
     @property
     def request_type(self) -> type[Record]:
@@ -48,6 +50,8 @@ class Kind:
 
     def prepare(self, table: "Table", reading: Reading, request: Record) -> Record:
         """What this kind analyses, from a table."""
+        if self.reader:
+            return import_module(self.reader).prepare(table, reading, request)
         if self.accepts:
             from core.tables.interpret import interpret
 
@@ -81,6 +85,15 @@ KINDS = {
             revision=1,
         ),
         Kind("slider", "Slider fit", "core.slider", "Slider", _RESPONSES, ("slider",), revision=2),
+        Kind("instrument", "Instrument", "core.instrument.saved", "Instrument"),
+        Kind(
+            "score",
+            "Scores",
+            "core.instrument.scoring",
+            "Score",
+            _RESPONSES,
+            reader="core.instrument.scoring.matching",
+        ),
         Kind("simulation", "Simulation", "core.slider.lab", "Lab", revision=2),
         Kind(
             "conjoint",

@@ -36,6 +36,8 @@ def _scores_per_trait(stored: Stored) -> None:
 
 OUTCOMES: dict[str, tuple[Upgrade, ...]] = {
     "slider": (_scores_per_trait,),
+    "instrument": (),
+    "score": (),
     "simulation": (),
     "conjoint": (),
     "link_study": (),

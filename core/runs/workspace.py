@@ -134,6 +134,10 @@ class Workspace:
             return examples.table_content(key)
         return (self.store.uploads / self.upload(key).id).read_bytes()
 
+    def discard_upload(self, key: str) -> None:
+        """Remove a file that has served its purpose, unless an analysis refers to it."""
+        self.store.discard(uploads="id = ?", values=(self.upload(key).id,))
+
     def submit(
         self,
         request: Request,
@@ -229,7 +233,9 @@ class Workspace:
         for row in self.store.query(f"{_ANALYSES} WHERE share = ?", (key,)):
             own = self._analysis(row)
             # A file's name may say whose answers these are. A name that was typed is meant to show.
-            name = own.kind_label if own.name == own.file_name else own.name
+            # Scores of answers that were typed in are named for their person.
+            telling = own.name == own.file_name or (own.kind == "score" and not own.upload)
+            name = own.kind_label if telling else own.name
             hidden: dict[str, Any] = {"upload": None, "share": None, "file_name": ""}
             if own.state == "failed":
                 # The cause may quote the table.

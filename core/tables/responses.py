@@ -34,6 +34,14 @@ class Item(Record):
     def kind(self) -> AnswerKind:
         return "likert" if self.categories else "slider"
 
+    def mirrored(self) -> Self:
+        total = self.low + self.high
+        return self.replace(
+            categories=tuple(total - code for code in reversed(self.categories)),
+            category_labels=self.category_labels[::-1],
+            reversed=not self.reversed,
+        )
+
 
 class Responses(Record):
     """A table after every recode: a row per person of the input, in the input's order."""
@@ -106,11 +114,6 @@ class Responses(Record):
         items = list(self.items)
         for index, item in enumerate(self.items):
             if item.name in names:
-                total = item.low + item.high
-                answers[:, index] = total - answers[:, index]
-                items[index] = item.replace(
-                    categories=tuple(total - code for code in reversed(item.categories)),
-                    category_labels=item.category_labels[::-1],
-                    reversed=not item.reversed,
-                )
+                answers[:, index] = item.low + item.high - answers[:, index]
+                items[index] = item.mirrored()
         return self.model_copy(update={"items": tuple(items), "answers": answers})

@@ -1,0 +1,1 @@
+"""Saved instruments and their scores, as pages and documents show them."""

@@ -1,0 +1,1 @@
+"""Scoring new respondents on a saved instrument, as a kind of analysis."""
