@@ -12,6 +12,7 @@ _ORDER = (
     "classroom",
     "widgets",
     "structure",
+    "diagnostics",
     "engine",
     "slider",
     "lab",

@@ -6,6 +6,14 @@ from core.instrument.fitting import fit
 from core.measurement.diagnostics.evidence import Evidence
 from core.measurement.diagnostics.groups import dif
 from tests.questionnaires import alike, draw, options
+from tests.seeds import seeded
+
+BOTH = ("grm", "heaped")
+"""A model for Likert items, and one for sliders."""
+
+
+def studies(count):
+    return np.random.default_rng(seeded()).spawn(count)
 
 
 def traits_of(persons, traits, rng):
@@ -35,10 +43,10 @@ def true_model(models, rng, persons=500, traits=3, items=6, **more):
     )
 
 
-def bent_item(models, rng, persons=500, items=6, item=2):
-    """Above the mean, the item falls again."""
+def bent_item(models, rng, persons=500, items=6, item=2, fall=1.5):
+    """Above the mean, the item loses `fall` times its slope."""
     theta = traits_of(persons, 3, rng)
-    bent = answered(models, theta - 1.5 * np.maximum(theta - 0.3, 0), rng, items)
+    bent = answered(models, theta - fall * np.maximum(theta - 0.3, 0), rng, items)
     return evidence_of(with_item_from(answered(models, theta, rng, items), bent, item), models)
 
 

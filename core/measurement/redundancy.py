@@ -56,10 +56,15 @@ def copies(correlations: Correlations) -> dict[int, int]:
     return found
 
 
+def doublets(correlations: Correlations) -> list[Members]:
+    """The pairs that stand apart from the other items, the closest first."""
+    return _clusters(_strength(correlations), 2)
+
+
 def without_doublets(correlations: Correlations) -> Floats:
     """The matrix, with each pair that stands apart lowered to its items' next best correlation."""
     matrix, strength = correlations.matrix.copy(), _strength(correlations)
-    for pair in _clusters(strength, 2):
+    for pair in doublets(correlations):
         first, second = pair
         level = np.delete(strength[pair], pair, axis=1).max(initial=0)
         matrix[first, second] = matrix[second, first] = np.copysign(level, matrix[first, second])

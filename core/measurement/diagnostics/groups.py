@@ -24,7 +24,8 @@ _LEAST_SPREAD = 0.3
 """A weak item's expected score counts as having this share of the SD of its answers."""
 _CLEAR = 9.2
 """The χ² on two degrees of freedom that one group in a hundred exceeds."""
-_SETTLED, _MOST_STEPS = 0.02, 25
+_NEAR, _SETTLED, _MOST_STEPS = 2, 0.02, 25
+_ITEMS_PER_RELEASE = 20
 _THETA = np.linspace(-3, 3, 25)
 _Z = np.linspace(-4, 4, 21)
 _DENSITY = np.exp(-0.5 * _Z**2) / np.exp(-0.5 * _Z**2).sum()
@@ -149,8 +150,8 @@ class _Trait:
         self._variances = (shares * values**2).sum(axis=1) - (shares * values).sum(axis=1) ** 2
 
     def purified(self) -> tuple[Floats, Step, Floats]:
-        """The last point and step, and the anchors. The worst of these is let go, one at a time,
-        while it differs by half of what would be flagged and most items remain.
+        """The last point and step, and the anchors. The worst of these is let go, or on a long
+        scale the worst few, while it differs by half of what is flagged and most items remain.
         """
         model, point = self.model, self.model.start
         anchors, steps = np.ones(model.items.size, bool), 0
@@ -158,11 +159,15 @@ class _Trait:
         while True:
             step = model.step(point, gradient, information, anchors)
             stuck = steps >= _MOST_STEPS
-            if (step.gain < 2 or stuck) and 2 * (anchors.sum() - 1) > anchors.size:
+            spare = min(
+                anchors.sum() - anchors.size // 2 - 1, 1 + anchors.size // _ITEMS_PER_RELEASE
+            )
+            if spare and (step.gain < _NEAR or stuck):
                 tests = self.tests(point, step)
                 suspect = anchors & (tests.p < LEVEL) & (tests.size >= SMALL_ESSD / 2)
                 if suspect.any():
-                    anchors[np.where(suspect, tests.statistic, -1).argmax()], steps = False, 0
+                    worst = np.argsort(-np.where(suspect, tests.statistic, -1))
+                    anchors[worst[: min(spare, suspect.sum())]], steps = False, 0
                     continue
             if step.gain < _SETTLED or stuck:
                 return point, step, anchors

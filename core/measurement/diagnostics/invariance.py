@@ -13,6 +13,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
+from scipy.linalg import block_diag
 
 from core.measurement.diagnostics.curves import Curves
 from core.numerics.arrays import Floats
@@ -23,6 +24,7 @@ from core.numerics.vector_math import exponentiate
 _RIDGE = 0.25
 """The precision of a weak penalty, which settles what the answers leave open."""
 _LONGEST_STEP = 0.7
+_LONG_SCALE = 12
 
 
 class Point(NamedTuple):
@@ -34,6 +36,17 @@ class Point(NamedTuple):
     """(groups − 1, 2): means and log SDs."""
     own: Floats
     """(items, groups − 1, 2)."""
+
+
+class Information(NamedTuple):
+    """In blocks, because one group's own parameters say nothing of another's."""
+
+    shared: Floats
+    """Of the items and the populations."""
+    across: Floats
+    """(groups − 1, 2 items, shared)."""
+    within: Floats
+    """(groups − 1, 2 items, 2 items)."""
 
 
 @dataclass(frozen=True)
@@ -81,8 +94,8 @@ class Invariance:
         slopes[1:] += own[..., 1].T
         return locations[..., None] + slopes[..., None] * np.atleast_2d(z)[:, None]
 
-    def evaluate(self, point: Floats) -> tuple[float, Floats, Floats]:
-        """The log-likelihood, its gradient, and the information from persons' own gradients.
+    def evaluate(self, point: Floats) -> tuple[float, Floats, Information]:
+        """The log-likelihood, its gradient, and as information the scatter of persons' gradients.
 
         That stays honest where the model has the noise wrong. It is too small where a group happens
         to lack a rare answer, so for shifts and tilts it is raised to what the model expects.
@@ -94,44 +107,94 @@ class Invariance:
         lacking = (counts.sum(axis=2, keepdims=True) * np.exp(logs) - counts) * slopes**2
         lacking = np.maximum(lacking.sum(axis=2) @ nodes[:, None] ** np.array([0, 2]), 0)
 
-        away = point - self.start
-        gradient, information = -_RIDGE * away, _RIDGE * np.eye(point.size)
-        (means, sds), b = self.populations(point), parts.items[:, 1]
+        away, (means, sds), b = point - self.start, self.populations(point), parts.items[:, 1]
+        gradient, shared = -_RIDGE * away, _RIDGE * np.eye(self._shared)
+        across = np.empty((self.count - 1, 2 * b.size, self._shared))
+        within = np.empty((self.count - 1, 2 * b.size, 2 * b.size))
         edges = np.searchsorted(self._groups, np.arange(1, self.count))
         for group, own in enumerate(np.split(scores, edges)):
-            flat, index = own.reshape(len(own), 2 * b.size), places.items.ravel()
+            # How the group's locations and slopes follow from the shared parameters.
+            chain, total = np.zeros(across.shape[1:]), own.sum(axis=0).ravel()
+            chain[:, : 2 * b.size] = np.kron(np.eye(b.size), [[1, means[group]], [0, sds[group]]])
+            scatter = _scatter(own, b * sds[group] + (parts.own[:, group - 1, 1] if group else 0))
             if group:
-                shared = own @ np.array([[1, means[group]], [0, sds[group]]])
-                population = b @ own * [1, sds[group]]
-                flat = np.hstack([shared.reshape(flat.shape), population, flat])
-                theirs = places.own[:, group - 1].ravel()
-                index = np.r_[index, places.populations[group - 1], theirs]
-                information[theirs, theirs] += lacking[group].ravel()
-            gradient[index] += flat.sum(axis=0)
-            information[np.ix_(index, index)] += flat.T @ flat
-        return value - _RIDGE * float(away @ away) / 2, gradient, information
+                population = np.kron(b[:, None], np.diag([1, sds[group]]))
+                chain[:, places.populations[group - 1]] = population
+                across[group - 1] = scatter @ chain
+                within[group - 1] = scatter + np.diag(_RIDGE + lacking[group].ravel())
+                gradient[places.own[:, group - 1].ravel()] += total
+            gradient[: self._shared] += total @ chain
+            shared += chain.T @ scatter @ chain
+        value -= _RIDGE * float(away @ away) / 2
+        return value, gradient, Information(shared, across, within)
 
-    def step(self, point: Floats, gradient: Floats, information: Floats, anchors: Floats) -> Step:
-        index = self._places.own.reshape(self.items.size, -1)
-        free = np.r_[: self._shared, index[~anchors].ravel()]
-        covariance = np.linalg.inv(information[np.ix_(free, free)])
+    def step(
+        self, point: Floats, gradient: Floats, information: Information, anchors: Floats
+    ) -> Step:
+        """Each group's own free parameters are eliminated first."""
+        (shared, across, within), held = information, np.repeat(anchors, 2)
+        index = self._places.own.swapaxes(0, 1).reshape(self.count - 1, -1)
+        free, pulls = ~held, gradient[index][..., None]
+        inverse = np.linalg.inv(within[:, free][..., free])
+        follows, between = inverse @ across[:, free], within[:, held][..., free]
+        covariance = np.linalg.inv(shared - (across[:, free].mT @ follows).sum(axis=0))
+        pull = gradient[: self._shared, None] - (follows.mT @ pulls[:, free]).sum(axis=0)
+        move = covariance @ pull
+        own_moves = inverse @ pulls[:, free] - follows @ move
         change = np.zeros(point.size)
-        change[free] = covariance @ gradient[free]
-        own, precisions = (point + change)[index], np.empty((*index.shape, index.shape[1]))
+        change[: self._shared], change[index[:, free]] = move[:, 0], own_moves[..., 0]
 
-        held = index[anchors]
-        across = information[held[..., None], free]
-        within = information[held[..., None], held[:, None]]
-        precisions[anchors] = within - across @ covariance @ across.mT
-        pulls = gradient[held] - across @ change[free]
-        own[anchors] = np.linalg.solve(precisions[anchors], pulls[..., None])[..., 0]
-        freed = np.searchsorted(free, index[~anchors])
-        precisions[~anchors] = np.linalg.inv(covariance[freed[..., None], freed[:, None]])
+        precisions = np.empty((anchors.size, 2 * len(index), 2 * len(index)))
+        precisions[~anchors] = np.linalg.inv(_by_item(inverse, follows, covariance))
+        precisions[anchors] = _by_item(
+            within[:, held][..., held] - between @ inverse @ between.mT,
+            across[:, held] - between @ follows,
+            -covariance,
+        )
+        left = _item_first(pulls[:, held] - between @ own_moves - across[:, held] @ move)
+        own = self.parts(point + change).own
+        own[anchors] = np.linalg.solve(precisions[anchors], left).reshape(own[anchors].shape)
 
         errors = np.sqrt(np.diag(covariance)[self._places.populations])
         shortened = change / max(np.abs(change).max() / _LONGEST_STEP, 1)
-        own = own.reshape(self._places.own.shape)
         return Step(shortened, float(gradient @ change), errors, own, precisions)
+
+
+def _item_first(rows: Floats) -> Floats:
+    """From (groups, 2 items, columns) to (items, 2 groups, columns)."""
+    groups, items, columns = len(rows), rows.shape[1] // 2, rows.shape[2]
+    return (
+        rows.reshape(groups, items, 2, columns).swapaxes(0, 1).reshape(items, 2 * groups, columns)
+    )
+
+
+def _by_item(blocks: Floats, rows: Floats, middle: Floats) -> Floats:
+    """What concerns each item alone of the groups' diagonal `blocks` plus rows·middle·rowsᵀ."""
+    groups, items = len(blocks), blocks.shape[1] // 2
+    own = np.einsum("gjmjn,gh->jgmhn", blocks.reshape(groups, items, 2, items, 2), np.eye(groups))
+    linked = _item_first(rows @ middle) @ _item_first(rows).mT
+    return np.asarray(own.reshape(linked.shape) + linked)
+
+
+def _scatter(scores: Floats, slopes: Floats) -> Floats:
+    """The sums of squares and products of one group's (persons, items, 2) gradients.
+
+    A long scale has too many products to estimate each. Its items' gradients are tied only by the
+    trait's origin and unit, so the products follow from the scatter of those and of each item's.
+    """
+    centred, items = scores - scores.mean(axis=0), slopes.size
+    if items < _LONG_SCALE:
+        flat = centred.reshape(len(scores), -1)
+        return np.asarray(flat.T @ flat)
+    own, whole = np.einsum("ijm,ijn->jmn", centred, centred), slopes @ centred
+    alone = own
+    for _ in range(3):
+        reach = alone * slopes[:, None, None]
+        spread = np.linalg.pinv(np.tensordot(slopes, reach, 1))
+        taken = spread - spread @ (whole.T @ whole) @ spread
+        blocks, alone = alone, own + reach @ taken @ reach
+    flat = reach.reshape(-1, 2)
+    return np.asarray(block_diag(*blocks) - flat @ taken @ flat.T)
 
 
 @compiled

@@ -12,8 +12,11 @@ from core.measurement.diagnostics.results import PersonFit
 from core.numerics.arrays import Floats
 
 _CHANCE, _RUN_CHANCE = 0.02, 0.005
-_SIMULATED, _SIMULATED_SHORT = 2000, 800
-_LEAST_ANSWERS, _LEAST_RUN = 5, 6
+"""The most that may be flagged of persons who follow the model, by their fit and by their runs."""
+_CAUGHT = 0.9
+"""The share of random responders that is enough to flag."""
+_SIMULATED, _SIMULATED_SHORT, _RANDOM = 2000, 800, 400
+_LEAST_ANSWERS, _LEAST_RUN = 5, 8
 _SLIPS = 0.05
 """The share of random answers that the statistic allows for, so that one slip flags nobody."""
 _LEAST_VARIANCE = 0.1
@@ -40,8 +43,8 @@ def person_fit(
     bins, items = evidence.bins, evidence.bins.shape[1]
     layout = layout or Form(np.arange(items), np.zeros(items, bool))
     answered, fit = (bins >= 0).sum(axis=1), _fit(evidence, bins)
-    runs = _longest_runs(_as_typed(evidence.positions(), bins, layout))
-    fit_cutoff, run_cutoff = _cutoffs(evidence, layout, answered)
+    runs = _longest_runs(evidence.positions(), bins, layout)
+    fit_cutoff, run_cutoff, chance = _cutoffs(evidence, layout, answered)
     fit[answered < _LEAST_ANSWERS] = np.nan
 
     hasty = np.zeros(len(bins), bool)
@@ -60,7 +63,7 @@ def person_fit(
         repetitive=runs >= run_cutoff,
         hasty=hasty,
         least_pace=least_pace if timed.any() else None,
-        chance=_CHANCE,
+        chance=chance,
     )
 
 
@@ -81,45 +84,54 @@ def _fit(evidence: Evidence, bins: Floats) -> Floats:
     return total / np.sqrt(variance)
 
 
-def _longest_runs(typed: Floats) -> Floats:
-    """A skipped item neither ends a run nor adds to it."""
-    last, (run, longest) = np.full(len(typed), np.nan), np.zeros((2, len(typed)), int)
-    for answers in typed.T:
-        given = ~np.isnan(answers)
-        run = np.where(given, 1 + run * (np.abs(answers - last) < 1e-6), run)
-        last, longest = np.where(given, answers, last), np.maximum(longest, run)
+def _longest_runs(positions: Floats, bins: Floats, layout: Form) -> Floats:
+    """Of the answers as they were typed. A skipped item neither ends a run nor adds to it.
+
+    "Never" to every symptom is an honest answer, so a run at an end of the scale counts only if it
+    takes in items of both keyings.
+    """
+    last, (run, mirrored, longest) = np.full(len(bins), np.nan), np.zeros((3, len(bins)), int)
+    for item in layout.order:
+        turned, given = bool(layout.mirrored[item]), bins[:, item] >= 0
+        typed = 1 - positions[:, item] if turned else positions[:, item]
+        goes_on = ~given | (np.abs(typed - last) < 1e-6)
+        run, mirrored = run * goes_on + given, mirrored * goes_on + given * turned
+        last = np.where(given, typed, last)
+        telling = ((last > 0) & (last < 1)) | ((mirrored > 0) & (mirrored < run))
+        longest = np.maximum(longest, run * telling)
     return longest
 
 
-def _cutoffs(evidence: Evidence, layout: Form, answered: Floats) -> tuple[Floats, Floats]:
+def _cutoffs(evidence: Evidence, layout: Form, answered: Floats) -> tuple[Floats, Floats, float]:
     """Simulated for the whole form, half of it, a quarter and so on, and interpolated.
 
     A shorter form keeps the items of as few traits as it can. That leaves both statistics the most
-    room, so any other pattern of skipped items is flagged less often.
+    room, so any other pattern of skipped items is flagged less often. Also gives `chance`.
     """
     traits, items = evidence.curves.traits, evidence.bins.shape[1]
-    lengths = [items]
-    while lengths[-1] > max(
-        answered[answered >= _LEAST_ANSWERS].min(initial=items), _LEAST_ANSWERS
-    ):
+    lengths, shortest = [items], answered[answered >= _LEAST_ANSWERS].min(initial=items)
+    while lengths[-1] > shortest:
         lengths.append(max(lengths[-1] // 2, _LEAST_ANSWERS))
-    rng, fits, runs = np.random.default_rng(evidence.seed), [], []
-    complete = _simulated(evidence, rng)
+    rng, found = np.random.default_rng(evidence.seed), []
+    honest = _simulated(evidence, rng)
+    random = np.column_stack([rng.choice(own, _RANDOM) for own in evidence.curves.bins])
     turns = rng.random((_SIMULATED_SHORT, traits.max() + 1)).argsort(axis=1)[:, traits]
     ranks = (turns + rng.random(turns.shape)).argsort(axis=1).argsort(axis=1)
     for length in lengths:
-        bins = complete if length == items else np.where(ranks < length, complete[: len(ranks)], -1)
-        fits.append(np.quantile(_fit(evidence, bins), _CHANCE))
-        typed = _as_typed(evidence.curves.commonest[np.arange(items), bins], bins, layout)
-        runs.append(np.quantile(_longest_runs(typed), 1 - _RUN_CHANCE, method="higher"))
-    fit, run = (np.interp(answered, lengths[::-1], own[::-1]) for own in (fits, runs))
+        bins, careless = (
+            own if length == items else np.where(ranks[: len(own)] < length, own[: len(ranks)], -1)
+            for own in (honest, random.astype(np.int8))
+        )
+        fits = _fit(evidence, bins)
+        # Real persons differ in consistency. Where it can, the cut-off leaves them room for that.
+        cutoff = min(np.quantile(fits, _CHANCE), np.quantile(_fit(evidence, careless), _CAUGHT))
+        runs = _longest_runs(evidence.curves.commonest[np.arange(items), bins], bins, layout)
+        run = np.quantile(runs, 1 - _RUN_CHANCE, method="higher")
+        found.append((cutoff, run, (fits < cutoff).mean()))
+    fit, run, chance = (np.interp(answered, lengths[::-1], own[::-1]) for own in np.array(found).T)
     least = np.maximum(np.ceil(answered / 2), _LEAST_RUN)
-    return fit, np.maximum(np.ceil(run) + 1, least).astype(int)
-
-
-def _as_typed(positions: Floats, bins: Floats, layout: Form) -> Floats:
-    typed = np.where(bins < 0, np.nan, np.where(layout.mirrored, 1 - positions, positions))
-    return typed[:, layout.order]
+    chance = (chance @ (answered >= _LEAST_ANSWERS)) / max((answered > 0).sum(), 1)
+    return fit, np.maximum(np.ceil(run) + 1, least).astype(int), float(chance)
 
 
 def _simulated(evidence: Evidence, rng: np.random.Generator) -> Floats:

@@ -48,6 +48,8 @@ class Pair(Record):
     q3: float
     excess: float
     p: float
+    """Where the pair has drawn the trait to itself, the excess is its partial correlation given the
+    other items' factor, and the p-value is that of the residual which it left among them."""
 
 
 class PairFit(Record):
@@ -60,7 +62,7 @@ class PairFit(Record):
 
 
 class Dif(Record):
-    """One covariate. Group 0 is the largest, and the others are set against it."""
+    """One covariate. Group 0 is the largest level, and the others are set against it."""
 
     levels: tuple[str | None, ...]
     """None stands for the rarer levels together, which are never named."""
@@ -103,7 +105,7 @@ class PersonFit(Record):
     fit_cutoff: Array
     """It depends on the model and on the person's number of answers."""
     longest_run: Array
-    """Of identical answers in a row."""
+    """Of identical answers in a row. At an end of the scale, only across both keyings."""
     run_cutoff: Array
     """The shortest run that is flagged."""
     erratic: Array
