@@ -12,6 +12,7 @@
       if (event.target === cell && [" ", "Enter"].includes(event.key)) act(cell);
     };
   }
+  cells.onPress = onPress;
 
   cells.ColumnRole = ({ data, value, setValue, roles, eGridCell }) => {
     onPress(eGridCell, (cell) => cell.querySelector("select").showPicker());

@@ -137,6 +137,8 @@ class Section:
     key: str
     title: str
     blocks: Callable[[], Iterable[Block]]
+    private: bool = False
+    """Left out of shared views."""
 
 
 @dataclass(frozen=True)
@@ -169,7 +171,8 @@ class Document:
     actions: Callable[[], Iterable[Block]] = tuple
     """What the page offers between the summary and the sections."""
     paper: Sequence[Section] = ()
-    """The chapters of a report for a paper. Reports then hold these in place of the sections."""
+    """The chapters between the methods and the references of a report for a paper. Reports then
+    hold that paper in place of the sections."""
     personal: bool = False
     """Whether all of it is about a few persons, one by one. A shared link then shows none of it."""
 

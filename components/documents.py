@@ -9,6 +9,7 @@ from components.terminal.commands import command_line
 from core.runs.outcome import Outcome
 
 _MODULES = {
+    "check": "components.check.document",
     "slider": "components.slider.document",
     "instrument": "components.score.instrument_document",
     "score": "components.score.document",
@@ -26,27 +27,29 @@ def document_of(outcome: Outcome, file_name: str, *, shared: bool = False) -> Do
         verdict = "This result is about single persons, and a shared link shows none."
         document = Document(verdict, (), document.methods, document.citations)
 
-    def record() -> Iterator[Block]:
+    def account() -> Iterator[Block]:
+        yield from map(Text, document.methods.splitlines())
         if outcome.notes and not shared:
             yield Bullets("How the table was read", outcome.notes)
-        software = ", ".join(f"{name} {number}" for name, number in outcome.versions.items())
+
+    def software() -> Iterator[Block]:
+        versions = ", ".join(f"{name} {number}" for name, number in outcome.versions.items())
         seed = dict(outcome.request.analysis)["seed"]
-        yield Bullets("Seed and versions", [f"Seed {seed}.", f"{software}."])
+        yield Bullets("Seed and versions", [f"Seed {seed}.", f"{versions}."])
         if not shared:
             yield Code("The same from a terminal", command_line(outcome.request, file_name))
 
     def method() -> Iterator[Block]:
-        yield from map(Text, document.methods.splitlines())
+        yield from account()
         if document.citations:
             yield Bullets("References", document.citations)
-        yield from record()
+        yield from software()
 
-    closing = [
+    paper = [
+        Section("method", "Methods", lambda: [*account(), *software()]),
+        *document.paper,
         Section(REFERENCES, "References", lambda: map(Text, document.citations)),
-        Section("record", "Appendix: the table and the software", record),
     ]
-    return replace(
-        document,
-        sections=[*document.sections, Section("method", "Method", method)],
-        paper=document.paper and [*document.paper, *closing],
-    )
+    sections = [own for own in document.sections if not (shared and own.private)]
+    sections.append(Section("method", "Method", method))
+    return replace(document, sections=sections, paper=paper if document.paper else ())

@@ -11,6 +11,7 @@ from components.data.view import content
 from components.elements import go_to, notice, page
 from components.upload import dropzone
 from core.errors import InputError
+from core.runs.kinds import KINDS
 from core.tables.limits import MAX_BYTES
 
 _CONTROLS = ({"data-choice": ALL}, "value")
@@ -27,7 +28,7 @@ def layout(**query: Any) -> html.Div:
     hint = f"CSV, TSV, Excel, SPSS, Stata or Parquet, up to {MAX_BYTES // 10**6} MB each"
     return page(
         "Your data",
-        "Check how your file was read, correct anything that is wrong, and fit it.",
+        "See how your file was read, correct anything that is wrong, and check the questionnaire.",
         dropzone(
             "data-dropped",
             "Drop other tables here" if choices.uploads else "Drop one table or several, or browse",
@@ -93,21 +94,23 @@ def _edit(*values: Any) -> tuple[Any, Any]:
 
 
 @callback(
+    Input("data-check", "n_clicks"),
     Input("data-fit", "n_clicks"),
     State(*_CONTROLS),
     State(*_OPTIONS),
     State(_GRID, "rowData"),
     State("data-state", "data"),
-    running=[(Output("data-fit", "loading"), True, False)],
+    running=[(Output(button, "loading"), True, False) for button in ("data-check", "data-fit")],
     prevent_initial_call=True,
 )
-def _fit(clicks: int | None, *values: Any) -> None:
-    if not clicks:
+def _start(checks: int | None, fits: int | None, *values: Any) -> None:
+    if not (checks or fits):
         return
     # A number that was typed just before the click may not have reached the state yet.
     *_, rows, state = values
     choices = _entered(state, rows)[1]
-    started, refusals = editing.start(choices)
+    checking = dash.ctx.triggered_id == "data-check"
+    started, refusals = editing.start(choices, KINDS["check"] if checking else None)
     if not refusals:
         go_to(f"/results/{started[0]}" if len(started) == 1 else "/results")
         return

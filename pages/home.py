@@ -23,9 +23,10 @@ _DOORS = (
     (
         "chart-dots-3",
         "Analyse",
-        "Drop in the file that your survey tool saved. See which model fits and which items work.",
+        "Drop in the file that your survey tool saved. See what it measures and which items work.",
         {
             "Upload your table": "/data",
+            "Example: checking a questionnaire": "/results/example-check",
             "Example: slider answers": "/results/example-slider",
             "Example: a Likert instrument": "/results/example-likert",
             "All results": "/results",
@@ -54,14 +55,14 @@ def _door(picture: str, title: str, text: str, targets: dict[str, str]) -> html.
 
 def layout(**_: Any) -> html.Div:
     ways = [
-        link_button("Open a finished example", "/results/example-slider", primary=True),
+        link_button("Open a finished example", "/results/example-check", primary=True),
         link_button("Upload your own table", "/data"),
     ]
     pitch = [
         html.H1("Design, analyse and teach rating scales"),
         html.P(
-            "Item response models for sliders, Bayesian validation for Likert items, and the "
-            "arithmetic of scale points. No programming, and answers in seconds."
+            "Check a questionnaire in one click. Compare models for sliders, validate Likert items "
+            "and choose scale points. No programming, and answers in seconds."
         ),
         html.Div(ways, className="row"),
         html.P(

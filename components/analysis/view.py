@@ -96,7 +96,7 @@ def _finding(finding: Finding, document: Document) -> html.Li:
         **data(evidence=finding.section),
         **aria(label=f"{finding.topic}: see the evidence"),
     )
-    mark = html.Span(icon(picture), role="img", className="mark", **aria(label=meaning))
+    mark = html.Span(icon(picture), role="img", className="tone", **aria(label=meaning))
     return html.Li([mark, html.B(finding.topic), html.P(finding.text), way], className=finding.tone)
 
 

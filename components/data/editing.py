@@ -7,7 +7,7 @@ from dash import html
 from components.data.choices import Choices
 from components.data.columns import changes_from_rows
 from components.data.controls import changes_from
-from components.data.options import analysis_request, changed_options, usual_kind
+from components.data.options import analysis_request, changed_options, offered_kinds, usual_kind
 from components.data.source import source
 from components.data.view import obstacle, on_page
 from components.elements import link_button, notice
@@ -42,8 +42,9 @@ def edited(
     changes = changes_from_rows(shown, rows) | changes_from(shown, controls)
     choices = choices.with_reading(shown.reading.replace(**changes))
     if responses := shown.found.responses:
-        kind = usual_kind(responses)
-        every = {**choices.options, kind.key: changed_options(kind, responses, options)}
+        every = choices.options | {
+            kind.key: changed_options(kind, responses, options) for kind in offered_kinds(responses)
+        }
         choices = choices.replace(options={key: each for key, each in every.items() if each})
     if controls.get("shown", choices.current) != choices.current:
         return choices.replace(shown=controls["shown"])

@@ -16,10 +16,12 @@ _EMPTY: tuple[Any, ...] = (None, "", [])
 
 
 def usual_kind(responses: Responses) -> Kind:
-    """The analysis that a table gets unless another is chosen: the most special that takes it."""
-    able = [kind for kind in KINDS.values() if kind.takes(responses)]
-    # Any answers can be read as sliders.
-    return min(able, key=lambda kind: len(kind.accepts), default=KINDS["slider"])
+    """The comparison of models that stands beside the check. Any answers can be read as sliders."""
+    return KINDS["likert" if responses.kind == "likert" else "slider"]
+
+
+def offered_kinds(responses: Responses) -> tuple[Kind, Kind]:
+    return KINDS["check"], usual_kind(responses)
 
 
 def _form(kind: Kind, responses: Responses) -> html.Div:
@@ -27,13 +29,17 @@ def _form(kind: Kind, responses: Responses) -> html.Div:
         controls = import_module(f"components.{kind.key}.form").form(responses)
     except InputError as error:
         controls = notice(str(error))
-    return html.Div(controls, className="stack")
+    form = html.Div(controls, className="stack")
+    # The forms share the page, and some names of fields.
+    for name, control in list(_fields(form)):
+        control.id = {"request-field": f"{kind.key}-{name}"}
+    return form
 
 
 def _fields(form: html.Div) -> Iterator[tuple[str, Any]]:
     for key in form:
         if isinstance(key, dict) and "request-field" in key:
-            yield key["request-field"], form[key]
+            yield key["request-field"].rpartition("-")[2], form[key]
 
 
 def options_form(kind: Kind, responses: Responses, changed: Mapping[str, Any]) -> html.Div:
@@ -52,7 +58,11 @@ def values_of(form: html.Div) -> dict[str, Any]:
 
 def changed_options(kind: Kind, responses: Responses, entered: Mapping[str, Any]) -> dict[str, Any]:
     defaults = values_of(_form(kind, responses))
-    given = {name: None if value in _EMPTY else value for name, value in entered.items()}
+    given = {
+        key.rpartition("-")[2]: None if value in _EMPTY else value
+        for key, value in entered.items()
+        if key.startswith(f"{kind.key}-")
+    }
     return {name: value for name, value in given.items() if value != defaults.get(name, value)}
 
 

@@ -7,10 +7,11 @@ import dash_mantine_components as dmc
 from dash import dcc, html
 from dash_ag_grid import AgGrid
 
+from components.check.onward import LABELS
 from components.data.choices import Choices
 from components.data.columns import PREVIEW_ROWS, column_grid, preview_grid
 from components.data.controls import Control, Place, controls
-from components.data.options import options_form, usual_kind
+from components.data.options import offered_kinds, options_form, usual_kind
 from components.data.source import Source, source
 from components.data.summary import KIND_NAMES, advice, sentence
 from components.design import conjoint_form
@@ -131,8 +132,11 @@ def obstacle(one: Source) -> str:
     return on_page(one.found.question or one.found.problem)
 
 
-def _fit_button(label: str, *, ready: bool) -> dmc.Button:
-    return dmc.Button(label, id="data-fit", disabled=not ready, rightSection=icon("arrow-right"))
+def _start_buttons(check: str, fit: str, *, ready: bool) -> list[dmc.Button]:
+    return [
+        dmc.Button(fit, id="data-fit", disabled=not ready, variant="default"),
+        dmc.Button(check, id="data-check", disabled=not ready, rightSection=icon("arrow-right")),
+    ]
 
 
 def _described(one: Source) -> str | None:
@@ -152,18 +156,19 @@ def _batch(sources: list[Source], choices: Choices) -> Any:
         )
         for one in sources
     ]
-    label = f"Fit {counted(len(ready), 'table')}"
+    tables = counted(len(ready), "table")
+    buttons = _start_buttons(f"Check {tables}", f"Compare models on {tables}", ready=bool(ready))
     waiting = len(sources) - len(ready)
     return card(
         html.Div(
             [
                 html.H2(counted(len(sources), "table"), className="card-title"),
-                _fit_button(label, ready=bool(ready)),
+                html.Div(buttons, className="row"),
             ],
             className="row apart",
         ),
         html.P(
-            "Pick a table to check or correct it. Each becomes an analysis of its own."
+            "Pick a table to see or correct it. Each becomes an analysis of its own."
             + " Those that need attention stay here when the others are fitted." * bool(waiting),
             className="caption",
         ),
@@ -180,7 +185,8 @@ def _summary(shown: Source, offered: list[Control], choices: Choices) -> html.Se
     found, responses = shown.found, shown.found.responses
     actions = _at("summary", offered)
     if len(choices.uploads) == 1:
-        actions.append(_fit_button("Fit", ready=not obstacle(shown)))
+        beside = LABELS[usual_kind(responses).key] if responses else "Compare models"
+        actions += _start_buttons("Check the questionnaire", beside, ready=not obstacle(shown))
     changed = shown.reading.model_dump(exclude_defaults=True)
     again = href(choices.with_reading(Reading()).path())
     title = [
@@ -208,10 +214,18 @@ def _summary(shown: Source, offered: list[Control], choices: Choices) -> html.Se
 
 def _options(responses: Responses, choices: Choices) -> html.Details:
     """Open if any was changed, so that no choice which the fit will follow is out of sight."""
-    kind = usual_kind(responses)
-    changed = choices.options.get(kind.key, {})
-    parts = [html.Summary("Options of the analysis"), options_form(kind, responses, changed)]
-    return html.Details(parts, open=bool(changed))
+    changed = {kind: choices.options.get(kind.key, {}) for kind in offered_kinds(responses)}
+    forms = [
+        dmc.Fieldset(
+            options_form(kind, responses, own),
+            legend=LABELS.get(kind.key, "Check the questionnaire"),
+            mb="xs",
+        )
+        for kind, own in changed.items()
+    ]
+    return html.Details(
+        [html.Summary("Options of the analysis"), *forms], open=any(changed.values())
+    )
 
 
 def _question(shown: Source) -> str:

@@ -25,7 +25,7 @@ def careless(fit: PersonFit, persons: int) -> str:
     share = f"{count / persons:.0%}" if count >= persons / 100 else "under 1%"
     found = f"{count:,} of {counted(persons, 'person')} ({share}) look{'s' * (count == 1)} careless"
     if beyond_chance(fit, persons):
-        return f"{found}, where chance would flag about {fit.chance:.0%}."
+        return f"{found}, or at least unusual. Chance would flag about {fit.chance:.0%}."
     return f"{found}, which is about what chance would flag."
 
 

@@ -1,6 +1,6 @@
 """What is measured and how reliably, in the words of someone who wrote a questionnaire."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 
 import numpy as np
 
@@ -8,7 +8,7 @@ from components.numerals import number
 from core.measurement.precision import GROUPS, INDIVIDUALS
 from core.measurement.structure import Structure
 from core.measurement.traits import Trait
-from core.tables.phrases import counted, listed, quoted
+from core.tables.phrases import counted, listed, quoted, shortened
 from core.tables.responses import Item
 
 _NUMBERS = ("no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
@@ -18,6 +18,23 @@ def spelt(count: int, noun: str) -> str:
     """Such as "two traits"."""
     words = counted(count, noun)
     return words.replace(str(count), _NUMBERS[count], 1) if count < len(_NUMBERS) else words
+
+
+def called(name: str, length: int = 40) -> str:
+    """A name that is a whole question would run into the sentence around it."""
+    return f"“{shortened(name, length)}”" if name.count(" ") > 1 else shortened(name, length)
+
+
+def joined(phrases: Iterable[str], most: int | None = None, last: str = "and") -> str:
+    """As `listed`, but no phrase is cut short."""
+    shown = list(phrases)
+    if most and len(shown) > most + 1:
+        shown[most:] = [f"{len(shown) - most:,} more"]
+    return f" {last} ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
+
+
+def named(names: Iterable[str], most: int | None = None) -> str:
+    return joined(map(called, names), most)
 
 
 def use(reliability: float) -> str:
@@ -71,16 +88,21 @@ def measured(traits: Sequence[Trait], structure: Structure | None) -> str:
     return " ".join(sentences)
 
 
-def _called(item: Item) -> str:
-    return quoted(item.label) if item.label else item.name
+def worded(item: Item) -> str:
+    return quoted(item.label) if item.label else called(item.name, 60)
+
+
+def telling(trait: Trait, structure: Structure | None) -> list[Item]:
+    """A trait's items, those that follow it most closely first."""
+    loadings = structure.loadings if structure else {}
+    return sorted(trait.items, key=lambda item: -abs(loadings.get(item.name, 0)))
 
 
 def high_means(trait: Trait, structure: Structure | None) -> str:
     """Such as "high answers to a and b, and low answers to c", by the most telling items."""
-    loadings = structure.loadings if structure else {}
-    items = sorted(trait.items, key=lambda item: -abs(loadings.get(item.name, 0)))
+    items = telling(trait, structure)
     sides = {
-        word: [_called(item) for item in items if item.reversed == mirrored][:2]
+        word: [worded(item) for item in items if item.reversed == mirrored][:2]
         for word, mirrored in (("high", False), ("low", True))
     }
     return ", and ".join(f"{word} answers to {listed(own)}" for word, own in sides.items() if own)
@@ -96,9 +118,23 @@ def source(structure: Structure) -> str:
         return f"The answers {'alone would show' if chosen else 'show'} {suggested}."
     given = "are those that you set" if structure.source == "user" else "follow the items' names"
     doubts = structure.misplaced or structure.mixed or structure.alike
-    return f"The dimensions {given}" + (
-        f". The answers alone would show {suggested}." if doubts else ", and the answers agree."
-    )
+    if not doubts:
+        return f"The dimensions {given}, and the answers agree."
+    same = structure.suggested == len(structure.dimensions)
+    otherwise = "group some items differently" if same else f"show {suggested}"
+    return f"The dimensions {given}. The answers alone would {otherwise}."
+
+
+def placement(structure: Structure) -> Iterator[str]:
+    """What casts doubt on where the items stand."""
+    for name, other in structure.misplaced.items():
+        yield f"{name} follows {other} more closely than its own dimension."
+    for alike in structure.alike:
+        yield f"The answers hardly tell {alike.first} and {alike.second} apart."
+    if structure.nowhere:
+        yield f"No trait explains much of {listed(structure.nowhere, 12)}."
+    if structure.placed:
+        yield f"Placed by the answers, for want of a dimension: {listed(structure.placed, 12)}."
 
 
 def findings(
@@ -132,14 +168,7 @@ def findings(
                 f"{own} pull both ways, and nothing says which end is high. Here a high score "
                 f"means {high_means(trait, structure)}. Turn the trait if you mean the opposite."
             )
-    for name, other in structure.misplaced.items():
-        yield f"{name} follows {other} more closely than its own dimension."
-    for alike in structure.alike:
-        yield f"The answers hardly tell {alike.first} and {alike.second} apart."
-    if structure.nowhere:
-        yield f"No trait explains much of {listed(structure.nowhere, 12)}."
-    if structure.placed:
-        yield f"Placed by the answers, for want of a dimension: {listed(structure.placed, 12)}."
+    yield from placement(structure)
     if structure.overlapping:
         pairs = listed(f"{pair.first} with {pair.second}" for pair in structure.overlapping)
         yield f"Some items overlap, which flatters the reliability a little: {pairs}."

@@ -1,7 +1,6 @@
 """A document as one HTML file that needs no network and prints well."""
 
 import base64
-import re
 from functools import partial
 from html import escape
 from pathlib import Path
@@ -13,6 +12,7 @@ from plotly.io.json import to_json_plotly
 
 from components.document import Document, Plot, Table, tables, unfolded
 from components.figure import CONFIG, themed
+from components.numerals import bare
 
 _HERE = Path(__file__).parent
 _ASSETS = _HERE.parents[1] / "assets"
@@ -35,12 +35,14 @@ def cells(table: Table) -> list[list[str]]:
 
 
 def paper_cells(table: Table) -> list[list[str]]:
-    """As APA style has them: with true minus signs, and no zero before a bounded number."""
+    """As APA style has them: true minus signs, no zero before a bounded number, no p of 0."""
 
     def styled(text: str, name: str) -> str:
         if pd.api.types.is_numeric_dtype(kinds[name]):
             text = text.replace("-", "−")
-        return re.sub(r"\b0\.", ".", text) if name in table.bounded else text
+        if name.partition(",")[0] == "p" and text and not float(text):
+            text = f"<\xa0{text[:-1]}1"
+        return bare(text) if name in table.bounded else text
 
     kinds = dict(table.frame.dtypes)
     return [list(map(styled, row, table.frame.columns)) for row in cells(table)]

@@ -59,7 +59,8 @@ def _rule(cell: Any, *sides: str) -> None:
 def _widths(rows: list[list[str]]) -> list[float]:
     """In inches. A heading may wrap at any space, and a long text wraps more than a short one."""
     letters = [
-        3 + max(*map(len, heading.split() or [""]), *(min(len(c), 18 + len(c) // 4) for c in cells))
+        2.5
+        + max(*map(len, heading.split() or [""]), *(min(len(c), 18 + len(c) // 4) for c in cells))
         for heading, *cells in zip(*rows, strict=True)
     ]
     return [WIDTH_INCHES * count / sum(letters) for count in letters]
@@ -123,6 +124,9 @@ class _Writer:
         numeric = [pd.api.types.is_numeric_dtype(kind) for kind in table.frame.dtypes]
         grid, style = self.file.add_table(0, 0), self.file.styles["Table Text"].style_id
         grid.autofit = False
+        margins = _element("tblCellMar")
+        margins.extend(_element(side, w="60", type="dxa") for side in ("left", "right"))
+        grid._tbl.tblPr.find(qn("w:tblLook")).addprevious(margins)
         for width in _widths(rows):
             grid.add_column(Inches(width))
         for place, texts in enumerate(rows):

@@ -7,6 +7,7 @@ import numpy as np
 
 from components.document import Block, Choice, Document, Links, Notice, Plot, Section, Table, Text
 from components.measurement import traits
+from components.measurement.references import REFERENCES
 from components.slider import figures, frames, wording
 from components.teaching.links import item_paths
 from core.slider.families.registry import FAMILIES
@@ -20,10 +21,6 @@ _PROTOCOL_SOURCES = {
     ),
     "published": wording.VIGNETTE,
 }
-_PROPAGATION = (
-    "Minka, T. P. (2001). Expectation propagation for approximate Bayesian inference. Proceedings "
-    "of the 17th Conference on Uncertainty in Artificial Intelligence, 362–369."
-)
 _LEGEND = "Click a name in the legend to show or hide its model."
 
 
@@ -38,7 +35,7 @@ def document(result: SliderResult) -> Document:
     }
     sources = {model.family.reference for model in result.models}
     if len(result.dimensions) > 1:
-        sources.add(_PROPAGATION)
+        sources.add(REFERENCES["Minka (2001)"])
     return Document(
         verdict=wording.verdict(result),
         sections=[

@@ -4,7 +4,7 @@ from typing import Any
 
 import dash_mantine_components as dmc
 
-from components.measurement.wording import spelt
+from components.check.form import trait_counts
 from components.slider.wording import crowding_sentence
 from core.slider.answers import Answers
 from core.slider.families.registry import FAMILIES
@@ -13,7 +13,6 @@ from core.slider.request import DEFAULT_BINS
 from core.tables.responses import Responses
 
 _BINS = (3, 4, 5, DEFAULT_BINS, 8, 10, 20)
-_MOST_OFFERED = 12
 
 
 def form(responses: Responses) -> list[Any]:
@@ -54,10 +53,7 @@ def form(responses: Responses) -> list[Any]:
         label="Traits",
         description="By default the table's dimensions, or as many as the answers show.",
         placeholder="Automatic",
-        data=[
-            {"value": str(count), "label": spelt(count, "trait").capitalize()}
-            for count in range(1, min(max(len(responses.items) // 3, 1), _MOST_OFFERED) + 1)
-        ],
+        data=trait_counts(len(responses.items)),
         clearable=True,
     )
     return [models, dmc.SimpleGrid([traits, protocol, bins], cols={"base": 1, "sm": 3})]

@@ -106,6 +106,7 @@ def judge(
         scales=(),
         items=ordered,
         left_out=table.left_out,
+        names=whole.names,
         reversed=table.reversed,
         turned=table.turned,
         respondents=respondents,

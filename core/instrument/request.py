@@ -39,6 +39,8 @@ class CheckRequest(Record):
     """The new dimension of each item or pattern. An unknown name makes a dimension."""
     turn: Annotated[tuple[str, ...], Field(max_length=MOST_DIMENSIONS)] = ()
     """The dimensions whose other end is to be high."""
+    confirmed: Annotated[tuple[str, ...], Field(max_length=MOST_DIMENSIONS)] = ()
+    """The dimensions whose direction the user has accepted. It changes no number."""
     rename: Annotated[dict[str, Name], Field(max_length=MOST_DIMENSIONS)] = {}
     without_flagged: bool = False
     """Whether to check again without the persons who look careless. They still get scores."""

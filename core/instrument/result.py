@@ -131,6 +131,8 @@ class CheckResult(Record):
     items: tuple[CheckedItem, ...]
     """The instrument's items come first and in its order, so they index the diagnostics too."""
     left_out: tuple[LeftOut, ...]
+    names: tuple[str, ...]
+    """Of all these items, in the order of the file."""
     reversed: tuple[str, ...]
     """The items that were mirrored because they ran against their dimension."""
     turned: tuple[str, ...]

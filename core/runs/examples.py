@@ -33,10 +33,11 @@ _STUDIES = {
 }
 """The lab's preset -> name and replications."""
 
-STARTERS = ("example-slider", "example-likert", "example-conjoint")
+STARTERS = ("example-check", "example-slider", "example-likert", "example-conjoint")
 """The tables that `scalewright examples` writes."""
 
 TABLES = {
+    "example-check": "core.instrument.example:example_table",
     "example-slider": "core.slider.example:example_table",
     "example-likert": "core.likert.example:example_table",
     "example-conjoint": "core.design.conjoint.example:example_table",
@@ -79,6 +80,9 @@ class Example:
 EXAMPLES = {
     example.id: example
     for example in (
+        Example(
+            "example-check", "Simulated staff survey with planted flaws", "check", "example-check"
+        ),
         Example("example-slider", "Simulated slider questionnaire", "slider", "example-slider"),
         Example(
             "example-likert",

@@ -1,0 +1,1 @@
+"""The check of a questionnaire as it is read, changed and reported."""
