@@ -11,6 +11,7 @@ from components.document import Block, Choice, Plot, Table, Text
 from components.numerals import number
 from components.score import figures
 from core.instrument.change import (
+    ENOUGH_ICC,
     LEAST_PAIRS,
     NOTABLE_DRIFT,
     Change,
@@ -22,7 +23,6 @@ from core.instrument.scale import T_SD, t_score
 from core.numerics.estimates import Interval
 from core.tables.phrases import counted, listed, quoted
 
-ENOUGH_ICC = 0.7
 METHOD = (
     "Each later occasion was compared with the first, among the persons who answered on both. The "
     "mean change is the difference of the trait's means, each estimated by marginal likelihood "

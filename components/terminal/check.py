@@ -4,6 +4,7 @@ from itertools import compress
 from typing import TYPE_CHECKING, Any
 
 from components.terminal.command import AnalysisCommand, Option, list_option, mapping_option
+from components.terminal.score import change_summary
 from components.terminal.tables import ANY_KIND_OPTIONS, TRAIT_OPTIONS
 
 if TYPE_CHECKING:
@@ -56,6 +57,7 @@ def _between(result: "CheckResult", matrix: Any) -> dict[str, dict[str, float]]:
 
 def _summary(result: "CheckResult") -> dict[str, Any]:
     fit, general, flags = result.fit, result.general, result.person_fit
+    repeats = result.repeats
     indices = {**fit.model_dump(), "rmsea": fit.rmsea.value} if fit else {}
     return {
         "fit_seconds": result.fit_seconds,
@@ -76,6 +78,8 @@ def _summary(result: "CheckResult") -> dict[str, Any]:
         "dependent_pairs": result.dependent_pairs,
         "dif": {name: _dif(result, dif) for name, dif in result.dif.items()},
         "flagged_persons": list(compress(result.persons.ids, flags.flagged)) if flags else [],
+        "repeats": repeats
+        and {**dict(repeats), "changes": [change_summary(own) for own in repeats.changes]},
         "criteria": [{**own.model_dump(), "met": own.met} for own in result.criteria],
         "warnings": result.warnings,
     }
@@ -107,6 +111,13 @@ COMMANDS = (
                 "without_flagged",
                 "check again without the persons who look careless",
                 {"action": "store_true"},
+            ),
+            Option("--occasion", "occasion", "tells a retest's rows apart", {"metavar": "COLUMN"}),
+            Option(
+                "--same-ids",
+                "same_ids",
+                "rows with one id are a retest, duplicates of the first, or different persons",
+                {"choices": ("retest", "first", "persons")},
             ),
             Option(
                 "--ordinal",

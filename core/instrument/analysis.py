@@ -4,7 +4,9 @@ import numpy as np
 
 from core.instrument.choosing import FALLBACK, choose
 from core.instrument.covariates import groupings
+from core.instrument.criteria import criteria
 from core.instrument.judging import flagged_persons, judge
+from core.instrument.repeats import Rows
 from core.instrument.request import CheckRequest
 from core.instrument.result import CheckResult
 from core.instrument.revising import revised, screened
@@ -19,13 +21,14 @@ def analyse(responses: Responses, request: CheckRequest, work: Work | None = Non
     """The structure and the sliders' model depend on no change, so trying one reuses them."""
     work = work or Work()
     refuse_off_the_scale(responses)
-    whole = screened(responses)
-    groups = groupings(responses, request.dif)
+    rows = Rows.of(responses, request)
+    whole = screened(rows.counted(responses))
+    groups = groupings(whole, request.dif)
     calls = [(whole, request.traits, request.seed)]
     (found,) = work.gather("Finding the dimensions", survey, calls, span=(0, 0.15), keep=Structure)
     choice = None if request.sliders else choose(whole, found, request.seed, work, (0.15, 0.4))
     sliders = request.sliders or (choice.chosen if choice else FALLBACK)
-    task = [(responses, found, request, sliders, groups)]
+    task = [(responses, rows, found, request, sliders, groups)]
     (result,) = work.gather("Fitting and checking the items", check, task, span=(0.4, 1))
     return result.model_copy(update={"choice": choice if result.sliders else None})
 
@@ -36,17 +39,21 @@ def survey(responses: Responses, count: int | None, seed: int) -> Structure:
 
 def check(
     responses: Responses,
+    rows: Rows,
     found: Structure,
     request: CheckRequest,
     sliders: str,
     groups: dict[str, tuple[str | None, ...]],
 ) -> CheckResult:
     """Persons are flagged once. Flagging again among the rest would never end."""
-    table = revised(responses, found, request)
+    counted = rows.counted(responses)
+    table = revised(counted, found, request)
     flags = flagged_persons(table, request, sliders) if request.without_flagged else None
     if flags and flags.flagged.any():
-        table = revised(responses, found, request, flags.flagged)
-    return judge(responses, table, request, sliders, groups, flags)
+        table = revised(counted, found, request, flags.flagged)
+    result = judge(responses, table, request, sliders, groups, flags)
+    result = result.model_copy(update={"repeats": rows.retested(responses, result.instrument)})
+    return result.model_copy(update={"criteria": tuple(criteria(result))})
 
 
 def warm() -> None:

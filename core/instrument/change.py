@@ -1,5 +1,7 @@
 """What changed between two occasions, as results hold it."""
 
+from typing import Literal
+
 import numpy as np
 
 from core.errors import InputError
@@ -10,6 +12,10 @@ LEAST_PAIRS = 10
 """With fewer persons, only each one's own change is reported."""
 MOST_OCCASIONS = 12
 NOTABLE_DRIFT = 0.2
+ENOUGH_ICC = 0.7
+
+SameIds = Literal["retest", "first", "persons"]
+"""Rows with one id are a person's occasions, duplicates of the first, or different persons."""
 
 
 class Retest(Record):
@@ -74,6 +80,19 @@ class Change(Record):
     traits: tuple[TraitChange, ...]
     unpaired: int
     """The persons who have a row on only one of the two."""
+
+
+class Repeats(Record):
+    """What a check made of ids that come again."""
+
+    rows: int
+    """Those whose id came before."""
+    taken: SameIds
+    column: str = ""
+    """The one that tells the occasions apart. Without it they are in the order of the file."""
+    differing: str = ""
+    """A covariate that differs within ids, as it would between persons."""
+    changes: tuple[Change, ...] = ()
 
 
 def check_occasions(count: int) -> None:

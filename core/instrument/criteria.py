@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from core.instrument.change import ENOUGH_ICC
 from core.instrument.result import CheckResult, Criterion, Doubt
 from core.measurement.dimensions import SALIENT
 from core.numerics.estimates import Z_95
@@ -15,7 +16,7 @@ _SKIPPED = 0.1
 
 
 def criteria(result: CheckResult) -> Iterator[Criterion]:
-    """Those of 2018 that one administration can show, where they could be assessed."""
+    """Those of 2018 that the table can show, where they could be assessed."""
     found: list[tuple[str, str, float, float, bool]] = []
     if fit := result.fit:
         found += [
@@ -30,6 +31,9 @@ def criteria(result: CheckResult) -> Iterator[Criterion]:
     found += [("alpha", own.name, own.alpha.value, 0.7, True) for own in result.scales]
     for name, dif in result.dif.items():
         found.append(("delta_r2", name, np.fmax.reduce(dif.delta_r2), 0.02, False))
+    for change in result.repeats.changes[:1] if result.repeats else ():
+        retested = [(own.dimension, own.scores.icc) for own in change.traits if own.scores]
+        found += [("icc", name, icc.value, ENOUGH_ICC, True) for name, icc in retested]
     for key, subject, value, limit, above in found:
         if np.isfinite(value):
             yield Criterion.checked(key=key, subject=subject, value=value, limit=limit, above=above)

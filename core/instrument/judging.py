@@ -10,7 +10,7 @@ import numpy as np
 from core.errors import InputError
 from core.instrument.calibration import THETA, Calibration, calibrations
 from core.instrument.covariates import Levels
-from core.instrument.criteria import criteria, doubts
+from core.instrument.criteria import doubts
 from core.instrument.fitting import Fitted, fit
 from core.instrument.request import CheckRequest
 from core.instrument.result import CheckedItem, CheckResult
@@ -117,7 +117,7 @@ def judge(
     )
     result = result.model_copy(update={"scales": scales_of(result, table, sums)})
     doubted = (own.replace(doubts=why) for own, why in zip(ordered, doubts(result), strict=True))
-    return result.model_copy(update={"items": tuple(doubted), "criteria": tuple(criteria(result))})
+    return result.model_copy(update={"items": tuple(doubted)})
 
 
 def _structural(modelled: _Modelled, seed: int) -> tuple[dict[str, Any], dict[str, float]]:

@@ -4,6 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field, StringConstraints, field_validator
 
+from core.instrument.change import SameIds
 from core.likert.models import ModelKey
 from core.measurement.arranging import MOST_DIMENSIONS
 from core.measurement.screening import Limits
@@ -46,6 +47,10 @@ class CheckRequest(Record):
     """Whether to check again without the persons who look careless. They still get scores."""
     dif: Annotated[tuple[str, ...], Field(max_length=MOST_COVARIATES)] | None = None
     """The covariates whose groups are compared. By default the first few that make groups."""
+    occasion: str | None = None
+    """The column that tells a person's rows apart. By default one that is named like that."""
+    same_ids: SameIds | None = None
+    """By default a retest if there is such a column. Otherwise only an id's first row counts."""
     seed: Annotated[int, Field(ge=0, lt=2**63)] = 0
 
     @field_validator("sliders")

@@ -4,6 +4,7 @@ from typing import Literal
 
 import numpy as np
 
+from core.instrument.change import Repeats
 from core.instrument.instrument import Instrument
 from core.instrument.request import CheckRequest
 from core.instrument.scale import t_score
@@ -93,7 +94,7 @@ class Persons(Record):
 class Criterion(Record):
     """One of COSMIN's 2018 criteria."""
 
-    key: Literal["cfi", "tli", "rmsea", "srmr", "q3", "scalability", "alpha", "delta_r2"]
+    key: Literal["cfi", "tli", "rmsea", "srmr", "q3", "scalability", "alpha", "delta_r2", "icc"]
     subject: str = ""
     """The dimension or the covariate, if it is about one."""
     value: float
@@ -161,6 +162,8 @@ class CheckResult(Record):
     dif: dict[str, Dif] = {}
     person_fit: PersonFit | None = None
     """For every row, and from the check of everybody even if the flagged were then left out."""
+    repeats: Repeats | None = None
+    """None unless an id comes again."""
     criteria: tuple[Criterion, ...] = ()
     fit_seconds: float = 0.0
 

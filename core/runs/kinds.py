@@ -50,13 +50,15 @@ class Kind:
 
     def prepare(self, table: "Table", reading: Reading, request: Record) -> Record:
         """What this kind analyses, from a table."""
+        if self.accepts:
+            kind = self.accepts[0] if len(self.accepts) == 1 else reading.kind or "mixed"
+            reading = reading.replace(kind=kind)
         if self.reader:
             return import_module(self.reader).prepare(table, reading, request)
         if self.accepts:
             from core.tables.interpret import interpret
 
-            kind = self.accepts[0] if len(self.accepts) == 1 else reading.kind or "mixed"
-            return interpret(table, reading.replace(kind=kind))
+            return interpret(table, reading)
         return import_module(f"{self.package}.study").prepare(table, request)
 
     def analyse(self, data: Record | None, request: Record, work: Work) -> Any:
@@ -82,6 +84,7 @@ KINDS = {
             "Check",
             _RESPONSES,
             ("likert", "slider"),
+            reader="core.instrument.repeats",
             revision=1,
         ),
         Kind("slider", "Slider fit", "core.slider", "Slider", _RESPONSES, ("slider",), revision=2),

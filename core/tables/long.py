@@ -54,7 +54,7 @@ def long_form(frame: pd.DataFrame, reading: Reading) -> LongForm | None:
         stems = pd.Series([stem(name) for name in names if name not in items and not hint(name)])
         if stems[stems != ""].value_counts().max() >= 3 and not (items and answers):
             return None
-    labels = [name for name in names if name not in answers and not _is_occasion(name)]
+    labels = [name for name in names if name not in answers and not is_occasion(name)]
     texts = [name for name in labels if top[name].dtype == "category" and not hint(name)]
     pairs = [
         (person, item)
@@ -73,7 +73,7 @@ def long_form(frame: pd.DataFrame, reading: Reading) -> LongForm | None:
         person, item = pairs[0]
     form = LongForm(person, item, "")
     others = [name for name in names if name not in (person, item)]
-    form.occasions = [name for name in others if _is_occasion(name)]
+    form.occasions = [name for name in others if is_occasion(name)]
     picked = [] if reading.answer_column else _picked(reading, others)
     if len(picked) > 1:
         raise InputError(f"A long file takes one rating column at a time, not {listed(picked)}.")
@@ -95,7 +95,7 @@ def _named(pattern: re.Pattern[str], names: list[str]) -> list[str]:
     return standard or sorted(found, key=lambda name: words_of(name) in ("name", "key"))
 
 
-def _is_occasion(name: str) -> bool:
+def is_occasion(name: str) -> bool:
     return bool(_OCCASION.fullmatch(words_of(name)))
 
 

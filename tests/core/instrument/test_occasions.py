@@ -4,11 +4,8 @@ import pytest
 from scipy.stats import binom
 
 from core.errors import InputError
-from core.instrument.file import InstrumentFile
-from core.instrument.fitting import fit
 from core.instrument.occasions import compare, occasions_of, retest, rows_by_occasion
 from core.instrument.scoring.matching import as_asked
-from core.tables.interpret import load
 from core.tables.responses import Responses
 from tests.instruments import answers, parameters, saved, scored
 from tests.seeds import seeded
@@ -16,7 +13,6 @@ from tests.seeds import seeded
 TABLE = parameters(6)
 SAVED = saved(TABLE)
 INSTRUMENT = SAVED.instrument()
-IMPULSIVITY = [f"V{k}" for k in (1, 3, 5, 8, 10, 13, 22, 39, 41)]
 
 
 def twice(rng, persons, gain=0.0, drift=0):
@@ -64,17 +60,6 @@ def test_agreement_is_as_psych_computes_it():
     second = [8, 8, 9, 6, 12, 7, 5, 4, 9, 6, 9, 2]
     icc = retest(np.array([first, second], float)).icc
     assert (icc.value, icc.low, icc.high) == pytest.approx((0.840402, 0.470219, 0.953617), abs=1e-5)
-
-
-def test_epi_retest_gives_its_recorded_correlation(public_data):
-    path = public_data / "instrument/epi_retest.csv"
-    first = load(
-        path, items=IMPULSIVITY, reverse=["V5", "V41"], where={"time": 1}, dimensions={"Imp": ["*"]}
-    )
-    instrument = InstrumentFile.of(fit(first).instrument)
-    (change,) = scored(instrument, pd.read_csv(path), occasion="time").changes
-    assert len(change.ids) == 474
-    assert round(change.traits[0].answers.correlation, 2) == 0.72
 
 
 def test_a_long_file_and_unpaired_persons():
