@@ -71,7 +71,9 @@ def without_doublets(correlations: Correlations) -> Floats:
     return matrix
 
 
-def overlaps(correlations: Correlations, seed: int, *, mixed: bool) -> list[Overlap]:
+def overlaps(
+    correlations: Correlations, seed: int, *, mixed: bool, critical_z: float = _CRITICAL_Z
+) -> list[Overlap]:
     """Those of one dimension. A redundant one can hide another, so the search then starts again.
 
     Where a dimension is `mixed` from several traits, many items share more than its one factor,
@@ -84,7 +86,7 @@ def overlaps(correlations: Correlations, seed: int, *, mixed: bool) -> list[Over
         clusters = _clusters(_strength(part), largest, _REPEAT_AMONG_TRAITS if mixed else 0)
         unpaired = len(left) - len({item for cluster in clusters for item in cluster})
         for cluster in clusters[:_SUSPECTS]:
-            if found := _overlap(part, cluster, unpaired, seed):
+            if found := _overlap(part, cluster, unpaired, seed, critical_z):
                 if found.redundant:
                     settled.append(Overlap(left[found.items], redundant=True))
                     left = np.delete(left, found.items[1:])
@@ -114,7 +116,7 @@ def _clusters(strength: Floats, largest: int, floor: float = 0) -> list[Members]
 
 
 def _overlap(
-    correlations: Correlations, cluster: Members, unpaired: int, seed: int
+    correlations: Correlations, cluster: Members, unpaired: int, seed: int, critical_z: float
 ) -> Overlap | None:
     """`unpaired` counts the dimension's items that are in no cluster."""
     others = np.setdiff1d(np.arange(len(correlations)), cluster)
@@ -123,7 +125,7 @@ def _overlap(
     loadings[others] = one_factor(rest)
     loadings[cluster] = loadings_on(correlations, others, loadings[others])[cluster]
     excess, error = _excess(correlations, cluster, loadings)
-    if excess < max(_EXCESS, _CRITICAL_Z * error) or not has_trait(rest, loadings[others], seed):
+    if excess < max(_EXCESS, critical_z * error) or not has_trait(rest, loadings[others], seed):
         return None
     if (overstatement := _overstatement(correlations, cluster, loadings)) < _OVERSTATEMENT:
         return None
