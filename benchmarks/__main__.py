@@ -14,6 +14,7 @@ _ORDER = (
     "structure",
     "diagnostics",
     "engine",
+    "check",
     "slider",
     "lab",
     "likert",

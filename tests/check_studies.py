@@ -37,7 +37,7 @@ class Study:
         noise[:, 1] = self.pair * noise[:, 0] + (1 - self.pair**2) ** 0.5 * noise[:, 1]
         values = theta @ loadings.T + noise * np.sqrt(1 - loadings.sum(axis=1) ** 2)
         values = self.gaps(values if likert else np.rint(100 * np.tanh(values / 2)), rng)
-        dimensions = ["abcdef"[trait] for trait in loadings.argmax(axis=1)]
+        dimensions = [chr(ord("a") + trait) for trait in loadings.argmax(axis=1)]
         return table(values, FIVE_POINTS if likert else None, None, dimensions, True), theta[:, 0]
 
     def run(self, likert, seed):
