@@ -9,6 +9,7 @@ import numpy as np
 from benchmarks.harness import alone, peak_megabytes, report, seconds
 from core.instrument.analysis import analyse, check, warm
 from core.instrument.covariates import groupings
+from core.instrument.repeats import Rows
 from core.instrument.request import CheckRequest
 from core.tables.interpret import load
 from core.tables.responses import Responses
@@ -52,7 +53,8 @@ def times() -> None:
         responses = _table(500, 25, 5, likert)
         first = analyse(responses, CheckRequest())
         # What a change computes on the server, which keeps the structure and the choice of model.
-        change = first.structure, CheckRequest(drop=("q1",)), first.sliders or ""
+        request = CheckRequest(drop=("q1",))
+        change = Rows.of(responses, request), first.structure, request, first.sliders or ""
         taken = seconds(partial(check, responses, *change, groupings(responses, None)), 5)
         whole = seconds(partial(analyse, responses, CheckRequest()))
         report(f"A change to 500 × 25, {kind}", taken, "s", f"the first check {whole:.2g} s")

@@ -1,11 +1,8 @@
 """Fits with several traits: beside mirt and lavaan, at size, and their intervals' coverage."""
 
-import multiprocessing
 import shutil
 import subprocess
 import tempfile
-from collections.abc import Callable
-from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -13,7 +10,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from benchmarks.harness import peak_megabytes, report, seconds
+from benchmarks.harness import alone, peak_megabytes, report, seconds
 from benchmarks.inputs import slider_table
 from core.instrument.fitting import fit
 from core.runs.requests import Request
@@ -64,22 +61,16 @@ def _ten_models(items: int) -> tuple[float, float]:
         return seconds(partial(analyse, responses, TEN_MODELS), 3), peak()
 
 
-def _alone(function: Callable[..., tuple[float, float]], *arguments: Any) -> tuple[float, float]:
-    """In a process of its own, so that the memory is that of this job."""
-    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
-        return pool.submit(function, *arguments).result()
-
-
 def sizes() -> None:
     for model, persons, traits, items in (
         ("grm", 100_000, 5, 10),
         ("inflated_beta", 100_000, 5, 10),
         ("grm", 1700, 15, 4),
     ):
-        taken, peak = _alone(_one_fit, model, persons, traits, items)
+        taken, peak = alone(_one_fit, model, persons, traits, items)
         what = f"{model}, {persons:,} × {traits * items}, {traits} traits, fitted and scored"
         report(what, taken, "s", f"{peak:.0f} MB")
-    (short, _), (long, peak) = (_alone(_ten_models, items) for items in (30, 300))
+    (short, _), (long, peak) = (alone(_ten_models, items) for items in (30, 300))
     report("Ten slider models, 500 × 30", short, "s")
     report(
         "Ten slider models, 500 × 300",

@@ -1,11 +1,13 @@
 """What the benchmarks share. Each module has a `main()` that prints its rows with `report`."""
 
+import multiprocessing
 import statistics
 import threading
 import time
 from collections.abc import Callable, Iterator
+from concurrent.futures import ProcessPoolExecutor
 from contextlib import contextmanager, suppress
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import psutil
 
@@ -54,6 +56,12 @@ def peak_megabytes(process_id: int | None = None) -> Iterator[Callable[[], float
         yield lambda: max(readings)
     finally:
         finished.set()
+
+
+def alone(function: Callable[..., tuple[float, float]], *arguments: Any) -> tuple[float, float]:
+    """In a process of its own, so that the memory is that of this job."""
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+        return pool.submit(function, *arguments).result()
 
 
 def report(what: str, value: float, unit: str, note: str = "") -> None:

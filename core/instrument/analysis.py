@@ -13,6 +13,8 @@ from core.instrument.revising import revised, screened
 from core.measurement.finding import find_structure
 from core.measurement.screening import refuse_off_the_scale
 from core.measurement.structure import Structure
+from core.slider.answers import Answers
+from core.slider.screening import refuse_too_fine
 from core.tables.responses import Item, Responses
 from core.work import Work
 
@@ -23,6 +25,8 @@ def analyse(responses: Responses, request: CheckRequest, work: Work | None = Non
     refuse_off_the_scale(responses)
     rows = Rows.of(responses, request)
     whole = screened(rows.counted(responses))
+    if (own := whole.without([item.name for item in whole.items if item.kind != "slider"])).items:
+        refuse_too_fine(Answers.of(own))
     groups = groupings(whole, request.dif)
     calls = [(whole, request.traits, request.seed)]
     (found,) = work.gather("Finding the dimensions", survey, calls, span=(0, 0.15), keep=Structure)

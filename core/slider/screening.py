@@ -44,9 +44,7 @@ def screened(responses: Responses, request: SliderRequest) -> Screened:
         structure, table = None, _as_one_trait(responses)
         warnings += _published_cautions(responses)
     answers = Answers.of(table.responses, table.traits)
-    each = np.arange(len(answers.names))[:, None]
-    distinct = sum(np.count_nonzero(answers.counts(item)) for item in each)
-    refuse_beyond(int(distinct), MAX_DISTINCT, "distinct answers, counted item by item")
+    refuse_too_fine(answers)
     if (sparse := answers.seen.sum(axis=0) < 20).any():
         warnings.append(
             f"Estimates are rough for {listed(answers.names, sparse)}, with under 20 answers."
@@ -57,6 +55,12 @@ def screened(responses: Responses, request: SliderRequest) -> Screened:
             "which is the better measure, so the two are taken to be equally good."
         )
     return Screened(table, answers, structure, warnings)
+
+
+def refuse_too_fine(answers: Answers) -> None:
+    each = np.arange(len(answers.names))[:, None]
+    distinct = sum(np.count_nonzero(answers.counts(item)) for item in each)
+    refuse_beyond(int(distinct), MAX_DISTINCT, "distinct answers, counted item by item")
 
 
 def _as_one_trait(responses: Responses) -> Arranged:
