@@ -12,7 +12,7 @@ from core.records import Record
 from core.slider.families.registry import FAMILIES
 
 LIMITS = Limits(
-    least_persons=20, most_items=300, most_answers=5_000_000, most_dimensions=MOST_DIMENSIONS
+    least_persons=12, most_items=300, most_answers=5_000_000, most_dimensions=MOST_DIMENSIONS
 )
 MOST_COVARIATES = 4
 

@@ -258,7 +258,7 @@ def test_the_reliability_is_what_the_scores_achieve(name, studies, likert):
 def test_any_small_table_gives_a_sound_result_or_a_refusal(seed):
     rng = np.random.default_rng(seeded(seed))
     loadings = [rng.uniform(-0.5, 0.97, rng.integers(1, 6)) for _ in range(rng.integers(1, 4))]
-    values = drawn(implied(simple(*loadings), 0.4), rng.choice([20, 40, 150]), seeded(seed))
+    values = drawn(implied(simple(*loadings), 0.4), rng.choice([14, 40, 150]), seeded(seed))
     values = thinned(values, rng.choice([1, 0.9, 0.4]), seed)
     cuts = [None, (1.0,), FIVE_POINTS][seed % 3]
     dimensions = (
