@@ -115,7 +115,7 @@ def _loadings(correlations: Correlations, overlapping: Pairs) -> tuple[Floats, F
             freed[first, second] = freed[second, first] = True
     loadings = extracted(correlations.matrix, correlations.weights * ~freed, 1)[:, 0]
     if items == 4 and paired:
-        inside = freed.any(axis=1)
+        inside = np.isin(np.arange(items), list(paired))
         ratio = abs(loadings[inside].prod()) / max(abs(loadings[~inside].prod()), 1e-9)
         loadings *= np.clip(ratio, 0.01, 1) ** np.where(inside, -0.25, 0.25)
         freed = (inside[:, None] == inside) & ~np.eye(items, dtype=bool)
