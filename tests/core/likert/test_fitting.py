@@ -95,8 +95,10 @@ def test_it_agrees_with_brms_within_monte_carlo_error(simulated_data, key, speci
         assert abs(mean - theirs["mean"]) < 4 * np.hypot(theirs["mcse_mean"], sd / ess**0.5), name
         # Four standard errors of an SD at a tail ESS of 400, with some excess kurtosis.
         assert sd == pytest.approx(theirs["sd"], rel=0.2), name
-    # Beside Monte Carlo error, brms' plain importance sampling is slightly optimistic.
-    assert fitted.loo.elpd == pytest.approx(brms["elpd_loo"], abs=2)
+    # Our elpd has a Monte Carlo SD of up to 0.3. brms' plain importance sampling is optimistic,
+    # most of all for the gpcm, where it lies 1.5 above our mean over ten seeds.
+    optimism, chance = 1.5, 4 * 0.3
+    assert -chance < brms["elpd_loo"] - fitted.loo.elpd < optimism + chance
     assert fitted.loo.se == pytest.approx(brms["elpd_se"], abs=0.3)
 
 
