@@ -71,7 +71,7 @@ def test_every_model_recovers_what_it_generated(model):
 
 
 def test_the_cost_is_the_paired_fall_from_the_clean_tables():
-    clean, inflated = analyse(None, SMALL.replace(persons=(300,))).findings
+    clean, inflated = analyse(None, SMALL.replace(persons=(300,), replications=10)).findings
     before, after = clean.true, inflated.true
     assert before.cost is None
     fall = before.log_prob.value - after.log_prob.value
