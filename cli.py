@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from components.terminal.command import AnalysisCommand, Output, printable
-from components.terminal.commands import COMMANDS, SEED
+from components.terminal.commands import COMMANDS, SEED, refusal_text
 from core.errors import InputError
 
 _REFUSED = 2
@@ -124,7 +124,7 @@ def _run(words: list[str]) -> str:
         arguments = build_parser().parse_args(words)
         output = arguments.run_command(arguments)
     except InputError as error:
-        return str(error)
+        return refusal_text(error)
     except OSError as error:
         return f"{error.filename}: {error.strerror}." if error.filename else f"{error}."
     if output is None:

@@ -6,6 +6,8 @@
   cells.ColumnName = ({ data }) =>
     element("span", { title: data.label || data.name }, data.name, " ", element("small", null, data.label));
 
+  cells.Reason = ({ value }) => element("small", { title: value }, value);
+
   // The grid keeps the keyboard's focus on the cell, so its control is worked from there.
   function onPress(cell, act) {
     cell.onkeydown = (event) => {

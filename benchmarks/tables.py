@@ -14,6 +14,7 @@ from core.tables import limits
 from core.tables.interpret import interpret
 from core.tables.read import read_table
 from core.tables.reading import Reading
+from tests.decoys import FAULTS, outcomes
 from tests.serving import Server
 
 
@@ -93,11 +94,20 @@ def in_browser(folder: Path, small: bytes, large: bytes) -> None:
             report(f"Refusal past the limit on {name}", taken, "s", "target 2 s")
 
 
+def readings(clean: int = 2000, faulty: int = 200) -> None:
+    """How simulated questionnaires come out, with random names, decoy columns, codes and skew."""
+    for fault, count in {None: clean, **dict.fromkeys(FAULTS, faulty)}.items():
+        tally = outcomes(range(10**6, 10**6 + count), fault)
+        note = f"{tally['right']:,} right at once, {tally['asked']:,} after a question"
+        report(f"Wrong of {count:,} readings, {fault or 'clean'}", tally["wrong"], "tables", note)
+
+
 def main() -> None:
     small, large = csv(wide(1000, 50)), csv(long(20_000, 50))
     beside_pandas("1,000 × 50", small)
     beside_pandas("100,000 × 50", csv(wide(100_000, 50)))
     beside_pandas("1,000,000 long rows", large)
+    readings()
     with tempfile.TemporaryDirectory() as folder:
         in_browser(Path(folder), small, large)
 

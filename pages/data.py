@@ -25,7 +25,7 @@ def _state(choices: Choices) -> dict[str, Any]:
 
 def layout(**query: Any) -> html.Div:
     choices = Choices.from_query(query)
-    hint = f"CSV, TSV, Excel, SPSS, Stata or Parquet, up to {MAX_BYTES // 10**6} MB each"
+    hint = f"CSV, TSV, Excel, SPSS, Stata, SAS, R or Parquet, up to {MAX_BYTES // 10**6} MB each"
     return page(
         "Your data",
         "See how your file was read, correct anything that is wrong, and check the questionnaire.",

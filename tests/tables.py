@@ -4,8 +4,11 @@ import io
 
 import numpy as np
 import pandas as pd
+import pytest
 import xlsxwriter
 
+from components.terminal.commands import refusal_text
+from core.errors import InputError
 from core.tables.interpret import examine, interpret
 from core.tables.read import read_table
 from core.tables.reading import Reading
@@ -64,6 +67,13 @@ def read(file, name="table.csv", **choices):
     """The responses in a frame, a text or bytes."""
     reading = Reading.checked(**choices)
     return interpret(read_table(content_of(file), name, reading), reading)
+
+
+def refusal(file, name="table.csv", **choices):
+    """The refusal as the command line words it."""
+    with pytest.raises(InputError) as raised:
+        read(file, name, **choices)
+    return refusal_text(raised.value)
 
 
 def findings(file, name="table.csv", **choices):

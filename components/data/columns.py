@@ -6,40 +6,28 @@ from typing import Any
 import dash_ag_grid as dag
 import numpy as np
 
-from components.data.controls import Changes
+from components.data.histogram import histogram
 from components.data.patterns import patterns_for
 from components.data.source import Source
-from core.tables.columns import Column
+from components.data.summary import ROLE_NAMES
+from core.errors import Changes
 from core.tables.findings import Findings
 from core.tables.persons import texts_of
 from core.tables.phrases import shortened
 from core.tables.reading import as_text, select
-from core.tables.scales import Scale
 
-ITEM, ID, COVARIATE, UNUSED = "Item", "Id", "Covariate", "Not used"
+ID, ITEM, COVARIATE, UNUSED = ROLE_NAMES.values()
 PREVIEW_ROWS = 8
 
-_ROLES = {"id": ID, "item": ITEM, "covariate": COVARIATE}
-_WHY = {"score": "a total or mean", "timing": "a timing", "metadata": "bookkeeping", "text": "text"}
 _EDITED = ("role", "low", "high", "reversed", "dimension")
-_BINS = 20
 _ROW_HEIGHT = 38
 _ROWS_IN_VIEW = 12
 
 
-def histogram(column: Column, scale: Scale) -> list[int]:
-    """The counts of the answers as they stand in the file, from one bound to the other."""
-    values, counts = column.tally
-    span = scale.high - scale.low
-    if span <= _BINS and span % 1 == 0 and counts[values % 1 == 0].sum() >= 0.8 * counts.sum():
-        return [int(counts[values == scale.low + step].sum()) for step in range(int(span) + 1)]
-    return np.histogram(values, _BINS, scale.bounds, weights=counts)[0].astype(int).tolist()
-
-
 def _by_role(found: Findings) -> list[str]:
     """The columns in use come first, so that a narrowed export shows what was chosen."""
-    order = {role: place for place, role in enumerate(_ROLES)}
-    return sorted(found.roles, key=lambda name: order.get(found.roles[name], len(order)))
+    order = {role: place for place, role in enumerate(ROLE_NAMES)}
+    return sorted(found.roles, key=lambda name: order[found.roles[name]])
 
 
 def rows_of(source: Source) -> list[dict[str, Any]]:
@@ -58,7 +46,8 @@ def rows_of(source: Source) -> list[dict[str, Any]]:
         row: dict[str, Any] = {
             "name": name,
             "label": "" if line == name else shortened(line, 200),
-            "role": _ROLES.get(role, UNUSED),
+            "role": ROLE_NAMES[role],
+            "reason": found.reasons[name],
             "count": answered.get(name, int(found.frame[name].count())),
         }
         if scale := found.scales.get(name):
@@ -67,12 +56,12 @@ def rows_of(source: Source) -> list[dict[str, Any]]:
                 "high": scale.high,
                 "reversed": name in reverse,
                 "dimension": found.dimensions.get(name, ""),
-                "bars": histogram(found.columns[name], scale),
+                "bars": histogram(*found.columns[name].tally, scale.bounds),
                 "remark": "set aside" if answered and name not in answered else "",
             }
         else:
             examples = map(as_text, found.frame[name].head(200).dropna().unique()[:4].tolist())
-            row["remark"] = _WHY.get(role) or shortened(", ".join(examples), 60)
+            row["remark"] = shortened(", ".join(examples), 60)
         rows.append(row)
     return rows
 
@@ -94,6 +83,7 @@ def column_grid(source: Source) -> dag.AgGrid:
             "maxWidth": 130,
         },
         {"field": "bars", "headerName": "Values", "cellRenderer": "Histogram", "flex": 2},
+        {"field": "reason", "headerName": "Why", "cellRenderer": "Reason", "minWidth": 190},
         {"field": "count", "type": "rightAligned", "minWidth": 80, "maxWidth": 90},
         {"field": "low", "headerName": "Lowest", **bound},
         {"field": "high", "headerName": "Highest", **bound},
@@ -131,7 +121,7 @@ def preview_grid(found: Findings) -> dag.AgGrid:
         for row, text in zip(rows, texts, strict=True):
             row[str(place)] = text
         letters = max(9, min(len(name), 28), *map(len, texts))
-        role = _ROLES.get(found.roles[name], UNUSED)
+        role = ROLE_NAMES[found.roles[name]]
         column = {"field": str(place), "headerName": name, "headerTooltip": name}
         definitions.append(
             {
@@ -187,18 +177,17 @@ def _role_changes(source: Source, roles: dict[str, str]) -> Changes:
     found, reading = source.found, source.reading
     changes: Changes = {}
     items, covariates = found.having("item"), found.having("covariate")
-    excluded = select(reading.exclude, list(found.roles))
+    included, excluded = (select(p, list(found.roles)) for p in (reading.include, reading.exclude))
     for name, role in roles.items():
         if role == ID or found.roles[name] == "id":
             changes["id"] = name if role == ID else changes.get("id", "")
         if role == COVARIATE or name in covariates:
             covariates = [other for other in covariates if other != name]
             changes["covariates"] = covariates = covariates + [name] * (role == COVARIATE)
-        if role == ITEM:
-            items.append(name)
-            if name not in excluded:
-                changes["items"] = patterns_for(items, found, items=True)
-            changes["exclude"] = excluded = [other for other in excluded if other != name]
-        elif name in items and role != ID:
-            changes["exclude"] = excluded = [*excluded, name]
+        if role == ITEM or name in items:
+            included = [other for other in included if other != name] + [name] * (role == ITEM)
+            excluded = [other for other in excluded if other != name] + [name] * (
+                role not in (ITEM, ID)
+            )
+            changes |= {"include": included, "exclude": excluded}
     return changes

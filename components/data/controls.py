@@ -1,5 +1,6 @@
 """The controls that correct a reading. Each shows a value, and knows what a new value changes."""
 
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -12,14 +13,16 @@ from components.data.patterns import patterns_for
 from components.data.source import Source
 from components.elements import aria
 from components.selects import options
+from core.errors import Changes
+from core.tables.findings import Findings
 from core.tables.irw import PRESETS
 from core.tables.long import levels_of
 from core.tables.phrases import listed, shortened
 from core.tables.reading import Reading, select
+from core.tables.shared_wordings import Wording
 from core.tables.wording import normal
 
 Place = Literal["question", "summary", "answers", "notes", "file"]
-Changes = dict[str, Any]
 
 _MOST_LEVELS = 500
 _ENCODINGS = {
@@ -92,6 +95,8 @@ def _questions(source: Source) -> Iterator[Control]:
     found, reading, table = source.found, source.reading, source.table
     if table is None:
         return
+    if found.refusal and found.refusal.answers and "where" not in found.refusal.fields:
+        yield _answers(found, found.refusal.answers)
     if len(table.sheets) > 1:
         yield Control(
             "sheet",
@@ -120,7 +125,7 @@ def _questions(source: Source) -> Iterator[Control]:
         def narrow(keys: list[str]) -> Changes:
             names = [name for key in keys if key in blocks for name in blocks[key].names]
             patterns = patterns_for(names, found, items=True)
-            return {**_defaults(*_OF_THE_SCALE, "exclude"), "items": patterns}
+            return {**_defaults(*_OF_THE_SCALE, "include", "exclude"), "items": patterns}
 
         yield Control(
             "blocks",
@@ -129,6 +134,17 @@ def _questions(source: Source) -> Iterator[Control]:
             partial(_chips, "Narrow to a questionnaire", labels, multiple=True),
             narrow,
         )
+
+
+def _answers(found: Findings, answers: dict[str, Changes]) -> Control:
+    def answer(label: str) -> Changes:
+        changes = dict(answers.get(label, {}))
+        if "items" in changes:
+            changes["items"] = patterns_for(changes["items"], found, items=True)
+        return changes
+
+    chips = partial(_chips, "", {label: label for label in answers}, multiple=False)
+    return Control("answer", "question", None, chips, answer)
 
 
 def _where(source: Source, name: str, levels: list[str]) -> Control:
@@ -161,7 +177,7 @@ def _scale(source: Source, entered: dict[str, Any]) -> Iterator[Control]:
         partial(
             dmc.TagsInput, label="Items", placeholder="Name or pattern, as in Q*", splitChars=[]
         ),
-        lambda patterns: {"items": patterns, "exclude": ()},
+        lambda patterns: {"items": patterns, "include": (), "exclude": ()},
     )
 
     def set_bounds(_: Any) -> Changes:
@@ -213,11 +229,27 @@ def _scale(source: Source, entered: dict[str, Any]) -> Iterator[Control]:
         )
 
 
+def _wordings(found: Findings) -> list[Wording]:
+    """The items' sets of text answers, and of value labels where every answer has one."""
+    labelled: dict[tuple[str, ...], Wording] = {}
+    columns = [found.columns[name] for name in found.having("item")]
+    for column in columns:
+        scale = found.scales.get(column.name)
+        if scale and not column.wording and scale.high - scale.low < len(column.labels):
+            order = tuple(label for _, label in sorted(column.labels.items()))
+            labelled.setdefault(order, Wording(Counter(), [], order)).columns.append(column.name)
+    return [
+        *dict.fromkeys(column.wording for column in columns if column.wording),
+        *labelled.values(),
+    ]
+
+
 def _orders(source: Source) -> Iterator[Control]:
     found, reading = source.found, source.reading
-    wordings = dict.fromkeys(found.columns[name].wording for name in found.having("item"))
-    for place, wording in enumerate(filter(None, wordings)):
-        others = [order for order in reading.order if order != wording.order]
+    wordings = _wordings(found)
+    used = {column.wording.order for column in found.columns.values() if column.wording}
+    for place, wording in enumerate(wordings):
+        others = [order for order in reading.order if order != wording.order and order in used]
         known = {normal(word): word for word in (*wording.words, *wording.order)}
         tags = partial(
             dmc.TagsInput,
@@ -269,10 +301,11 @@ def _file(source: Source) -> Iterator[Control]:
         yield proposed("id", "Person column", names)
         yield proposed("item_column", "Item column", names)
         yield proposed("answer_column", "Answer column", names)
+        asked = found.problem and "repeats" in found.problem.fields
         repeats = {"first": "Keep the first", "last": "Keep the last"}
         yield Control(
             "repeats",
-            "question" if reading.repeats or "--repeats" in found.problem else "file",
+            "question" if reading.repeats or asked else "file",
             reading.repeats,
             _select("Repeated answers", repeats, placeholder="Stop", clearable=True),
             lambda which: {"repeats": which},

@@ -9,7 +9,6 @@ from components.data.columns import changes_from_rows
 from components.data.controls import changes_from
 from components.data.options import analysis_request, changed_options, offered_kinds, usual_kind
 from components.data.source import source
-from components.data.view import obstacle, on_page
 from components.elements import link_button, notice
 from components.web.visitor import workspace
 from core.errors import InputError
@@ -24,8 +23,8 @@ def readable(uploads: list[str]) -> tuple[tuple[str, ...], list[str]]:
     kept, refusals = [], []
     for key in uploads:
         one = source(key, Reading())
-        # A message that names an option can be put right on the page.
-        if one.table is None and on_page(one.found.problem) == one.found.problem:
+        # A refusal that names a field can be put right on the page.
+        if one.table is None and one.found.problem and not one.found.problem.fields:
             refusals.append(f"{one.upload.name}: {one.found.problem}")
         else:
             kept.append(key)
@@ -58,15 +57,15 @@ def start(choices: Choices, kind: Kind | None = None) -> tuple[list[str], dict[s
         try:
             started.append(_submit(key, choices, kind))
         except InputError as error:
-            refusals[key] = on_page(str(error))
+            refusals[key] = str(error)
     return started, refusals
 
 
 def _submit(key: str, choices: Choices, kind: Kind | None) -> str:
     one = source(key, choices.reading(key))
     responses = one.found.responses
-    if one.table is None or responses is None or obstacle(one):
-        raise InputError(obstacle(one))
+    if one.table is None or responses is None or one.found.refusal:
+        raise InputError(str(one.found.refusal))
     kind = kind or usual_kind(responses)
     analysis = analysis_request(kind, responses, choices.options.get(kind.key, {}))
     request = Request(analysis=analysis, reading=one.reading)

@@ -22,6 +22,6 @@ def patterns_for(names: Sequence[str], found: Findings, *, items: bool = False) 
         first, last = min(members), max(members)
         shared = takewhile(lambda pair: pair[0] == pair[1], zip(first, last, strict=False))
         pattern = f"{glob.escape(''.join(letter for letter, _ in shared))}*"
-        finds = meant(pattern, every, found.reasons) if items else matching(pattern, every)
+        finds = meant(pattern, every, found.aside) if items else matching(pattern, every)
         patterns += [pattern] if len(members) > 2 and set(finds) == set(members) else members
     return patterns

@@ -74,5 +74,5 @@ def source(key: str, reading: Reading) -> Source:
     try:
         table = _table(upload, reading.for_parsing())
     except InputError as error:
-        return Source(upload, reading, None, Findings(problem=str(error)))
+        return Source(upload, reading, None, Findings(problem=error))
     return _examined(upload, reading, table)

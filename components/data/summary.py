@@ -1,16 +1,18 @@
 """How a table was read, in a sentence, as text and as plain data."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
 from core.measurement.keying import running_against
+from core.tables.evidence import sums_to_constant
 from core.tables.findings import Findings
-from core.tables.patterns import sums_to_constant
 from core.tables.phrases import counted, listed, shortened
 from core.tables.responses import Responses
 
+ROLE_NAMES = {"id": "Id", "item": "Item", "covariate": "Covariate", "unused": "Not used"}
 KIND_NAMES = {"slider": "slider", "likert": "Likert", "mixed": "slider and Likert"}
 
 
@@ -23,7 +25,7 @@ def against(found: Findings) -> tuple[str, ...]:
 
 
 def advice(opposed: Sequence[str]) -> list[str]:
-    text = "Reverse any that is worded the other way (--reverse)."
+    text = "Reverse any that is worded the other way."
     return [f"Running against the other items: {listed(opposed, 10)}. {text}"] if opposed else []
 
 
@@ -48,7 +50,9 @@ def _plain(number: float) -> float:
     return int(number) if number % 1 == 0 else number
 
 
-def facts(found: Findings, responses: Responses, notes: list[str]) -> dict[str, Any]:
+def facts(
+    found: Findings, responses: Responses, notes: list[str], question: str | None
+) -> dict[str, Any]:
     persons, answers = _counts(responses)
     items = responses.items
     return {
@@ -58,18 +62,24 @@ def facts(found: Findings, responses: Responses, notes: list[str]) -> dict[str, 
         "items": responses.names,
         "answers": answers,
         "bounds": [_plain(min(item.low for item in items)), _plain(max(i.high for i in items))],
-        "notes": [found.question, *notes] if found.question else notes,
+        "notes": [question, *notes] if question else notes,
         "rows": len(responses.ids),
         "id": next(iter(found.having("id")), None),
         "covariates": list(responses.covariates),
         "item_bounds": {item.name: [_plain(item.low), _plain(item.high)] for item in items},
         "dimensions": {item.name: item.dimension for item in items if item.dimension},
         "reversed": [item.name for item in items if item.reversed],
-        "question": found.question or None,
+        "question": question,
+        "columns": {
+            name: {"role": found.roles.get(name, "unused"), "reason": reason}
+            for name, reason in found.reasons.items()
+        },
     }
 
 
-def summary_text(found: Findings, responses: Responses, notes: list[str]) -> str:
+def summary_text(
+    found: Findings, responses: Responses, notes: list[str], question: str | None
+) -> str:
     counts = (~np.isnan(responses.answers)).sum(axis=0)
     means = np.nanmean(responses.answers, axis=0)
     width = min(max(4, *map(len, responses.names)), 44)
@@ -86,7 +96,11 @@ def summary_text(found: Findings, responses: Responses, notes: list[str]) -> str
         remarks = " ".join(filter(None, [item.dimension, "(reversed)" * item.reversed]))
         name = shortened(item.name, width)
         lines.append(f"{name:{width}}  {count:8,}  {mean:8.2f}  {scale:14}{remarks}".rstrip())
+    by_reason = defaultdict(list)
+    for name, reason in found.reasons.items():
+        by_reason[ROLE_NAMES[found.roles.get(name, "unused")], reason].append(name)
+    lines += ["", *(f"{r} ({why}): {listed(of, 12)}" for (r, why), of in by_reason.items())]
     lines += ["", *(f"- {note}" for note in notes)]
-    if found.question:
-        lines += ["", f"This is one of several readings. {found.question}"]
+    if question:
+        lines += ["", f"This is one of several readings. {question}"]
     return "\n".join(lines).rstrip()

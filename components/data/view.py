@@ -1,6 +1,6 @@
 """The page's content: an invitation, or a table as it was read."""
 
-import re
+from collections import defaultdict
 from typing import Any
 
 import dash_mantine_components as dmc
@@ -11,6 +11,7 @@ from components.check.onward import LABELS
 from components.data.choices import Choices
 from components.data.columns import PREVIEW_ROWS, column_grid, preview_grid
 from components.data.controls import Control, Place, controls
+from components.data.histogram import answers_plot
 from components.data.options import offered_kinds, options_form, usual_kind
 from components.data.source import Source, source
 from components.data.summary import KIND_NAMES, advice, sentence
@@ -18,7 +19,8 @@ from components.design import conjoint_form
 from components.elements import aria, card, download_link, href, icon, link_button, notice
 from core.errors import InputError
 from core.tables import limits
-from core.tables.phrases import counted
+from core.tables.phrases import counted, listed
+from core.tables.questions import Question
 from core.tables.reading import Reading
 from core.tables.responses import Responses
 
@@ -26,11 +28,6 @@ _EXAMPLES = (
     ("slider", "Slider answers", "Marks on a line, such as 0 to 100."),
     ("likert", "Likert answers", "Ordered categories, with dimensions and groups."),
 )
-
-
-def on_page(message: str) -> str:
-    """A message without the options that it names for the command line."""
-    return re.sub(r" \(--[a-z][^)]*\)", "", message)
 
 
 def invitation() -> list[Any]:
@@ -92,6 +89,7 @@ def content(choices: Choices) -> list[Any]:
         card(
             html.P("Click a role, a bound or a dimension to change it.", className="caption"),
             column_grid(shown),
+            _other_columns(shown),
             title="Columns",
         ),
         card(
@@ -115,6 +113,16 @@ def _wrong_door(shown: Source) -> html.Div | None:
     return html.Div([notice(text, "warning"), way], className="stack")
 
 
+def _other_columns(shown: Source) -> html.P | None:
+    """Those that have no place in a row per person."""
+    by_reason = defaultdict(list)
+    for name, reason in shown.found.reasons.items():
+        if name not in shown.found.roles:
+            by_reason[reason].append(name)
+    parts = [f"{listed(names)} ({reason})" for reason, names in by_reason.items()]
+    return html.P(f"Also in the file: {'; '.join(parts)}.", className="caption") if parts else None
+
+
 def _preview_caption(shown: Source) -> str:
     rows = len(shown.found.frame)
     turned = ", turned into a row per person" if shown.found.long else ""
@@ -129,7 +137,7 @@ def _at(place: Place, offered: list[Control]) -> list[Any]:
 
 def obstacle(one: Source) -> str:
     """What keeps a table from being fitted, or empty."""
-    return on_page(one.found.question or one.found.problem)
+    return str(one.found.refusal or "")
 
 
 def _start_buttons(check: str, fit: str, *, ready: bool) -> list[dmc.Button]:
@@ -196,17 +204,18 @@ def _summary(shown: Source, offered: list[Control], choices: Choices) -> html.Se
         else None,
     ]
     if found.question:
-        status = notice(_question(shown), "info")
+        status = notice(_question(found.question), "info")
     elif responses:
         status = html.P(sentence(responses), className="lead")
     else:
-        status = notice(on_page(found.problem))
+        status = notice(str(found.problem))
     return card(
         html.Div(
             [html.Div(title, className="row"), html.Div(actions, className="row")],
             className="row apart",
         ),
         html.Div(status, id="data-status", role="status"),
+        found.question and answers_plot(found.question),
         html.Div(_at("question", offered), className="data-questions"),
         responses and _options(responses, choices),
     )
@@ -228,9 +237,11 @@ def _options(responses: Responses, choices: Choices) -> html.Details:
     )
 
 
-def _question(shown: Source) -> str:
-    """Shorter than on the command line, because the choices stand right under it."""
-    if shown.found.long:
+def _question(question: Question) -> str:
+    """Where there is a list to choose from, it stands right under this."""
+    if not question.sound:
+        return str(question.refusal)
+    if "answer_column" in question.refusal.fields:
         return "The file has several rating columns. Choose the one to analyse."
     return "The file holds several questionnaires. Choose one, or several that belong together."
 
@@ -246,7 +257,7 @@ def _answers(offered: list[Control]) -> html.Section:
 
 
 def _notes(shown: Source, offered: list[Control]) -> html.Section:
-    notes = [html.Li(on_page(note)) for note in (*shown.found.notes, *advice(shown.against))]
+    notes = [html.Li(note) for note in (*shown.found.notes, *advice(shown.against))]
     nothing = "Nothing was recoded, set aside or treated as missing."
     if not shown.found.responses:
         nothing = "This is listed once the table can be read."

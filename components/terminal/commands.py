@@ -7,11 +7,13 @@ from itertools import chain
 from typing import TYPE_CHECKING
 
 from components.terminal.command import AnalysisCommand, Command, Option
+from core.errors import InputError
 
 if TYPE_CHECKING:
     from core.records import Record
     from core.runs.requests import Request
 
+_LONGEST_ANSWER = 120
 _AREAS = ("tables", "check", "score", "slider", "likert", "design", "lab")
 
 COMMANDS: list[Command | AnalysisCommand] = [
@@ -23,6 +25,23 @@ SEED = Option("--seed", "seed", "seeds every random step", {"type": int, "metava
 
 def command_for(kind: str) -> AnalysisCommand:
     return next(c for c in COMMANDS if isinstance(c, AnalysisCommand) and c.kind == kind)
+
+
+def refusal_text(error: InputError) -> str:
+    """The message, and the flags that give each of its answers or else set its fields."""
+    analyses = [command for command in COMMANDS if isinstance(command, AnalysisCommand)]
+    every = [option for c in analyses for option in (*(c.table_options or ()), *c.options)]
+    options = {option.field: option for option in every[::-1]}
+    ways = []
+    for label, changes in error.answers.items():
+        spelt = [options[field].words(new) for field, new in changes.items()]
+        flags = shlex.join(word for words in spelt for word in words or ())
+        if all(spelt) and len(flags) <= _LONGEST_ANSWER:
+            ways.append(f"{flags} ({label})")
+    if len(ways) > 1:
+        return f"{error} Use one of: {'; '.join(ways)}."
+    named = [options[field].flag for field in error.fields if field in options]
+    return f"{error} Use {' or '.join(named)}." if named else str(error)
 
 
 def _words(record: "Record", options: Sequence[Option], *said: str) -> list[str] | None:

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from components.terminal.command import AnalysisCommand, Output, given, read_file
-from components.terminal.commands import SEED, command_for
+from components.terminal.commands import SEED, command_for, refusal_text
 from core.errors import InputError
 from core.records import Record
 from core.runs.kinds import KINDS
@@ -147,7 +147,8 @@ def run_entries(entries: Sequence[Entry], arguments: Namespace) -> Output:
             try:
                 outputs[name] = _run(entry, arguments, arguments.out and arguments.out / name)
             except InputError as error:
-                outputs[name] = Output({"error": str(error)}, str(error), f"{name}: {error}")
+                text = refusal_text(error)
+                outputs[name] = Output({"error": text}, text, f"{name}: {text}")
         output = Output(
             {"tables": {name: one.data for name, one in outputs.items()}},
             "\n\n".join(f"== {name}\n{one.text}" for name, one in outputs.items()),

@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Any
 
 from components.terminal.command import Command, Option, Output, given, read_file, split_pair
-from core.errors import InputError
 
 
 def _repeated(flag: str, groups: list[list[str]]) -> list[str] | None:
@@ -62,6 +61,7 @@ FILE_OPTIONS = (
 
 TABLE_OPTIONS = (
     _several("--items", "PATTERN", "the items, by name or glob"),
+    _several("--include", "PATTERN", "items beside those that are proposed"),
     _several("--exclude", "PATTERN", "columns to leave out"),
     _several("--reverse", "PATTERN", "items to turn about their bounds"),
     _one("--id", "COLUMN", "the column that identifies a person"),
@@ -93,7 +93,7 @@ TABLE_OPTIONS = (
     Option(
         "--order",
         "order",
-        "text answers from lowest to highest; may be repeated",
+        "answers, labels or codes from lowest to highest; may be repeated",
         {"nargs": "+", "action": "append", "metavar": "ANSWER"},
         spell=lambda orders: _repeated("--order", [list(order) for order in orders]),
     ),
@@ -146,22 +146,25 @@ def _configure_inspect(parser: ArgumentParser) -> None:
 
 def _inspect(arguments: Namespace) -> Output:
     from components.data.summary import advice, against, facts, summary_text
+    from components.terminal.commands import refusal_text
     from core.tables.interpret import examine
     from core.tables.read import read_table
     from core.tables.reading import Reading
 
     reading = Reading.checked(**given(ANY_KIND_OPTIONS, arguments))
     found = examine(read_table(read_file(arguments.file), arguments.file.name, reading), reading)
-    if found.responses is None:
-        raise InputError(found.question or found.problem)
-    told = found, found.responses, [*found.responses.notes, *advice(against(found))]
+    if found.responses is None or (found.question and not found.question.sound):
+        assert found.refusal
+        raise found.refusal
+    question = refusal_text(found.question.refusal) if found.question else None
+    told = found, found.responses, [*found.responses.notes, *advice(against(found))], question
     return Output(facts(*told), summary_text(*told))
 
 
 def _configure_irw(parser: ArgumentParser) -> None:
     from components.terminal.commands import command_for
 
-    parser.add_argument("tables", nargs="*", metavar="TABLE", help="by default the eleven presets")
+    parser.add_argument("tables", nargs="*", metavar="TABLE", help="by default those with a preset")
     parser.add_argument("--out", type=Path, metavar="DIR", help="write the reports and tables")
     parser.set_defaults(save=True)
     for option in (*command_for("slider").options, *TABLE_OPTIONS):
@@ -177,7 +180,8 @@ def _irw(arguments: Namespace) -> Output:
     request = running.request_from(command_for("slider"), arguments)
     entries = [
         running.Entry(request, irw.file_name(table), partial(irw.fetch, table))
-        for table in arguments.tables or irw.PRESETS
+        for table in arguments.tables
+        or [name for name, p in irw.PRESETS.items() if not p.withdrawn]
     ]
     return running.run_entries(entries, arguments)
 

@@ -7,7 +7,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from core.errors import InputError
-from core.tables.cells import decimal_mark, is_blank, is_plain_number, numbers
+from core.tables.cells import Words, decimal_mark
 from core.tables.grid import Grid
 from core.tables.header import Header, distinct_names, find_header
 from core.tables.phrases import counted, listed, quoted
@@ -27,32 +27,26 @@ def table_of(grid: Grid, name: str, reading: Reading) -> Table:
     if not grid.codes.any():
         raise InputError("The file is empty. Export the answers again.")
     decimal = reading.decimal or decimal_mark(grid.words, grid.separator)
-    values = numbers(grid.words, decimal)
-    header = find_header(grid, values, reading.header_row)
+    words = Words(grid.words, decimal)
+    header = find_header(grid, words.values, reading.header_row)
     notes = list(header.notes)
-    rows, empty_rows = _data_rows(grid, header, values, notes)
+    rows, empty_rows = _data_rows(grid, header, words.values, notes)
     shift = _check_lengths(grid, header, rows, notes)
     names = distinct_names(([""] * shift + header.names)[: grid.codes.shape[1]])
 
-    blank = is_blank(grid.words)
-    numeric = is_plain_number(grid.words, values) | blank
-    columns, blanked = {}, []
+    columns, blanked, commas = {}, [], False
     for position, column in enumerate(names):
         codes = grid.codes[rows, position]
         if position >= shift and not header.names[position - shift] and not codes.any():
             continue
-        if numeric[codes].all():
-            columns[column] = values[codes]
-            blanked.append(codes[blank[codes] & (codes > 0)])
-        else:
-            places, used = pd.factorize(codes)
-            words = grid.words.iloc[used[used > 0]]
-            renumbered = np.where(used > 0, np.cumsum(used > 0) - 1, -1)
-            columns[column] = pd.Categorical.from_codes(renumbered[places], pd.Index(words))
+        columns[column] = words.column(column, codes)
+        if isinstance(columns[column], np.ndarray):
+            blanked.append(codes[words.blank[codes] & (codes > 0)])
+            commas = commas or (decimal == "," and words.comma[codes].any())
     if count := sum(map(len, blanked)):
         marks = map(quoted, grid.words.iloc[pd.unique(np.concatenate(blanked))])
         notes.append(f"Missing: {counted(count, 'cell')} with {listed(marks)}.")
-    if decimal == ",":
+    if commas:
         notes.append("Commas in numbers were read as decimal marks.")
     return Table(
         name,

@@ -1,8 +1,13 @@
-"""The text of a cell as a number, however the number was written."""
+"""Stage 1, cells: their text as numbers, however the numbers were written."""
+
+import re
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
+
+from core.tables.names import hint
 
 BLANKS = frozenset(
     {"", ".", "-", "--", "–", "—", "na", "n/a", "n.a.", "nan", "<na>", "null", "\\n"}
@@ -15,6 +20,7 @@ LARGEST = 1e15
 
 _PLAIN = r"[-+]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?"
 _COMMA = r"[-+]?[0-9]*,[0-9]+(?:[eE][-+]?[0-9]+)?"
+_TICKS = re.compile(r"[1-9][0-9]?(,[1-9][0-9]?)+")
 _DIGITS = "[0-9０-９.,．，'’ \N{NO-BREAK SPACE}\N{NARROW NO-BREAK SPACE}]+"
 _DRESSED = f"['$€£]? ?[-+−–＋－]?{_DIGITS}(?:[eE][-+]?[0-9]+)? ?[%$€£]?"
 
@@ -56,13 +62,45 @@ def numbers(words: pd.Series, decimal: str | None) -> NDArray[np.float64]:
     return values
 
 
-def is_blank(words: pd.Series) -> NDArray[np.bool_]:
-    return words.str.lower().isin(BLANKS).to_numpy()
+class Words:
+    """The distinct words of a file or a column, from which its columns get their types."""
 
+    def __init__(self, words: pd.Series, decimal: str | None) -> None:
+        self.words, self.values = words, numbers(words, decimal)
+        self.blank = words.str.lower().isin(BLANKS).to_numpy()
+        # An id such as 007 needs its text.
+        self.numeric = self.blank | ~(np.isnan(self.values) | words.str.match("0[0-9]").to_numpy())
+        self.dressed = ~self.blank & ~words.str.fullmatch(r"-?[0-9]+").to_numpy()
+        self.comma = words.str.contains(",", regex=False).to_numpy()
 
-def is_plain_number(words: pd.Series, values: NDArray[np.float64]) -> NDArray[np.bool_]:
-    """Whether nothing is lost by keeping the value alone. An id such as 007 needs its text."""
-    return ~np.isnan(values) & ~words.str.match("0[0-9]").to_numpy()
+    def column(self, name: str, codes: NDArray[np.integer]) -> Any:
+        """Cells, given by their places in `words`: numbers, unless that would lose something."""
+        if self.numeric[codes].all() and not self.dressed[codes].any():
+            return self.values[codes]
+        places, used = pd.factorize(codes)
+        words = self.words.array[used]
+        if self._are_ticks(codes, used):
+            words = pd.Series(words).str.replace(",", ", ").array
+        elif self.numeric[used].all():
+            # The ids 1.1 and 1.10 are one number.
+            collide = len(used) == len(codes) > len(np.unique(self.values[used], equal_nan=False))
+            if not (collide or hint(name) == "id"):
+                return self.values[codes]
+        kept = np.asarray(words != "")
+        renumbered = np.where(kept, kept.cumsum() - 1, -1)
+        return pd.Categorical.from_codes(renumbered[places], pd.Index(words[kept]))
+
+    def _are_ticks(self, codes: NDArray[np.integer], used: NDArray[np.integer]) -> bool:
+        """Whether "1,3" is two ticked boxes. Fractions do not all rise, unless they are halves."""
+        later: set[str] = set()
+        for word in self.words.array[used[self.comma[used]]]:
+            parts = word.split(",")
+            if not _TICKS.fullmatch(word) or parts != sorted(set(parts), key=int):
+                return False
+            later |= set(parts[1:])
+        return (
+            bool(later - {"5", "25"}) and self.comma[codes].sum() > 4 and max(map(int, later)) < 31
+        )
 
 
 def _undressed(words: pd.Series, decimal: str | None) -> pd.Series:

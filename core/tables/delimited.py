@@ -2,12 +2,11 @@
 
 import csv
 import io
-import math
 import re
 from collections import Counter
 from itertools import islice
 
-import charset_normalizer
+import chardet
 import pyarrow as pa
 import pyarrow.csv
 
@@ -16,39 +15,35 @@ from core.tables import limits
 from core.tables.grid import Grid, grid_of, grid_of_columns
 from core.tables.phrases import quoted
 
-_USUAL_ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_32", "cp1252", "latin_1"]
-"""In order of preference. A table of numbers has too few words for a guess by language."""
+_USUAL_ENCODINGS = "ascii utf-8 utf-8-sig utf-16 utf-16-le utf-32 cp1252 latin-1"
+"""A table of numbers has too few words to tell other code pages from these."""
 
-FORMATS = "Use CSV, TSV, Excel, OpenDocument, SPSS, Stata or Parquet."
+FORMATS = "Use CSV, TSV, Excel, OpenDocument, SPSS, Stata, SAS, R or Parquet."
 _SEPARATORS = "\t;|,"
 _SAMPLE_BYTES = 120_000
 
 
 def read_delimited(content: bytes, encoding: str | None) -> tuple[Grid, list[str]]:
     """The cells, and notes."""
-    allowed = [encoding] if encoding else _USUAL_ENCODINGS
-    matches = charset_normalizer.from_bytes(
-        content, cp_isolation=allowed, threshold=math.inf, preemptive_behaviour=False
+    used = (
+        encoding
+        or chardet.detect(
+            content, max_bytes=len(content), include_encodings=_USUAL_ENCODINGS.split()
+        )["encoding"]
     )
-    rank = {name: place for place, name in enumerate(allowed)}
-    match = min(matches, key=lambda match: rank.get(match.encoding, 0), default=None)
-    if match is None and encoding:
-        raise InputError(f"The file is not text in the encoding {quoted(encoding)} (--encoding).")
-    if match is None or re.search(r"[\x01-\x08]", str(match)[:1000]):
+    if not used:
         raise InputError(f"This file is not a table that can be read. {FORMATS}")
-    if "\0" in str(match):
+    try:
+        content = content.decode(used).encode()
+    except (LookupError, UnicodeError):
         raise InputError(
-            "The text holds NUL characters, so the file is damaged or in another encoding, "
-            "such as UTF-16 (--encoding)."
-        )
-    notes = []
-    if not (encoding or match.encoding.startswith(("utf", "ascii"))):
-        notes.append(
-            f"The text is not Unicode, and was read as {match.encoding}. If letters look wrong, "
-            "choose another encoding (--encoding)."
-        )
-    content = str(match).encode()
-    del match, matches
+            f"The file is not text in the encoding {quoted(used)}.", "encoding"
+        ) from None
+    if b"\0" in content:
+        cause = "The text holds NUL characters, so the file is damaged or in another encoding"
+        raise InputError(f"{cause}, such as UTF-16.", "encoding")
+    note = f"The text is not Unicode. If letters look wrong, choose another encoding than {used}."
+    notes = [] if encoding or used.lower().startswith(("utf", "ascii")) else [note]
     separator = _separator(content[:_SAMPLE_BYTES].decode(errors="ignore"))
     # Counting is far quicker than parsing, so a file past a limit is refused at once.
     content = content.rstrip(b"\r\n")

@@ -104,13 +104,13 @@ def find_header(grid: Grid, values: NDArray[np.float64], header_row: int | None)
     top = _Top(grid, values)
     if header_row:
         if header_row - 1 not in top.rows:
-            raise InputError(f"Row {header_row} holds no column names (--header-row).")
+            raise InputError(f"Row {header_row} holds no column names.", "header_row")
         place, named = int(np.searchsorted(top.rows, header_row - 1)), True
     else:
         place, named = top.names_place() if header_row is None else (0, False)
     if not named:
         names = [f"V{number}" for number in range(1, grid.codes.shape[1] + 1)]
-        note = "No row of names was found (--header-row), so the columns are V1, V2 and so on."
+        note = "No row of names was found, so the columns are V1, V2 and so on."
         return Header(names, None, top.rows[place], notes=(*_skipped(top, place), note))
 
     if header_row is None and place and _is_upper_half(top.text(place - 1), top.text(place)):

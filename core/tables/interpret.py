@@ -1,6 +1,6 @@
-"""From a tidy table to validated responses."""
+"""From a tidy table to validated responses, through stages that each run once."""
 
-from collections import Counter
+from collections import defaultdict
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -9,25 +9,24 @@ import numpy as np
 import pandas as pd
 
 from core.errors import InputError
-from core.tables import limits, long, persons, questionnaires
-from core.tables.columns import Column, codes_among, columns_of
+from core.tables import limits, long, persons, questions, roles
+from core.tables.columns import columns_of
+from core.tables.evidence import Evidence
 from core.tables.findings import Findings
 from core.tables.irw import PRESETS, preset_name
-from core.tables.names import prefix
-from core.tables.patterns import sums_to_constant
-from core.tables.phrases import counted, listed, quoted
-from core.tables.questionnaires import Block, Reason
+from core.tables.phrases import listed, quoted
+from core.tables.questionnaires import OTHER_SCALE, UNRELATED, Block, Survey
 from core.tables.read import read_table
 from core.tables.reading import Reading, matching, require, select
-from core.tables.recode import Recoder, check_words, item_scales, scale_notes
+from core.tables.recode import responses_of
 from core.tables.responses import Responses
+from core.tables.scales import Pool, Scale
 from core.tables.table import Table
 
-_NOT_ITEMS = {
-    "score": "Not items, because they are totals or means",
-    "timing": "Not items, because they are timings",
-    "other": "Not used",
-}
+_OPEN_TO_DOUBT = (None, roles.BACKGROUND, roles.BOOKKEEPING, roles.TIMING, roles.SCORE)
+"""Reasons that the answers can overrule."""
+_CHOSEN, _EXCLUDED, _ELSEWHERE = "your choice", "left out by you", "another questionnaire"
+_AS_KIN, _BY_SCALE = "named like the other items", "on the scale of the other items"
 
 
 def load(path: str | Path, **choices: Any) -> Responses:
@@ -39,23 +38,28 @@ def load(path: str | Path, **choices: Any) -> Responses:
 
 def interpret(table: Table, reading: Reading) -> Responses:
     """The responses, or a refusal if anything is wrong or left open."""
-    findings = examine(table, reading)
-    if findings.question or findings.responses is None:
-        raise InputError(findings.question or findings.problem)
-    return findings.responses
+    found = examine(table, reading)
+    if refusal := found.refusal:
+        raise refusal
+    assert found.responses
+    return found.responses
 
 
 def examine(table: Table, reading: Reading) -> Findings:
     """Every proposal and decision about a table. It does not refuse, but says what is wrong."""
-    found = Findings(notes=list(table.notes))
+    found = Findings(notes=list(table.notes), reasons=dict.fromkeys(table.empty_columns, "empty"))
     try:
+        roles.refuse_matrix(table)
         table, reading, long_items = _arrange(table, reading, found)
         found.columns = columns_of(found.frame, table, reading)
-        blocks = _choose_items(table, reading, long_items, found)
-        _choose_covariates(reading, long_items, found)
-        found.responses = _responses(table, reading, blocks, found)
+        survey = _survey(table, reading, long_items, found)
+        items = _choose_items(survey, table, reading, found)
+        _choose_covariates(survey, reading, found)
+        _choose_scales(survey, items, reading, found)
+        found.dimensions = _dimensions(survey, items, reading, list(found.roles))
+        found.responses = responses_of(found, table, reading)
     except InputError as error:
-        found.problem = str(error)
+        found.problem = error.with_traceback(None)
     return found
 
 
@@ -79,10 +83,11 @@ def _arrange(table: Table, reading: Reading, found: Findings) -> tuple[Table, Re
     items: list[str] = []
     if form:
         if form.open:
-            found.question = (
-                f"The file has {len(form.ratings)} rating columns: {listed(form.ratings)}. "
-                f"Choose one (--answer-column {form.answer})."
-            )
+            text = f"The file has {len(form.ratings)} rating columns: {listed(form.ratings)}."
+            refusal = InputError(f"{text} Choose one.", "answer_column")
+            found.question = questions.Question(refusal, sound=True)
+        found.reasons |= dict.fromkeys(frame, "varies within a person")
+        found.reasons |= {form.item: "names the items", form.answer: "holds the answers"}
         frame, items = long.pivot(frame, form, reading, found.notes)
         reading = reading.replace(items=long.item_patterns(reading, form))
         labels = dict.fromkeys(items, table.value_labels.get(form.answer, {}))
@@ -100,13 +105,17 @@ def _arrange(table: Table, reading: Reading, found: Findings) -> tuple[Table, Re
         found.notes.append(f"Kept a fixed random sample of {size:,} of the {len(frame):,} persons.")
         frame = frame.iloc[np.sort(np.random.default_rng(0).permutation(len(frame))[:size])]
     found.frame = frame
-    found.roles = {name: "id" if name == person else "other" for name in frame}
+    found.roles = {name: "id" if name == person else "unused" for name in frame}
+    found.reasons |= dict.fromkeys(frame, "constant within a person" if form else OTHER_SCALE)
+    found.reasons |= dict.fromkeys(
+        found.having("id"), _CHOSEN if reading.id else "names the persons"
+    )
     return table, reading, items
 
 
 def _with_preset(reading: Reading, frame: pd.DataFrame, found: Findings) -> Reading:
     preset = PRESETS[found.preset]
-    found.notes.append(f"Applied the preset for the warehouse table {found.preset} (--preset).")
+    found.notes.append(f"Applied the preset for the warehouse table {found.preset}.")
     where = reading.where
     if preset.first_wave and "wave" in frame:
         where = {"wave": long.levels_of(frame["wave"])[0], **where}
@@ -119,208 +128,154 @@ def _with_preset(reading: Reading, frame: pd.DataFrame, found: Findings) -> Read
     )
 
 
-def _choose_items(
-    table: Table, reading: Reading, long_items: list[str], found: Findings
-) -> list[Block]:
-    """Give the items their role, and return blocks that hold them all."""
-    names = long_items or [name for name, role in found.roles.items() if role != "id"]
-    columns = [found.columns[name] for name in names]
-    reasons = {} if long_items else questionnaires.set_aside(columns, table)
-    found.roles |= reasons
-    found.reasons = reasons
-    valid = codes_among(reading.valid)
-    excluded = require(reading.exclude, list(found.roles), "column")
-    excluded += select(reading.covariates or (), names) if not reading.items else []
-    candidates = [column for column in columns if column.name not in reasons]
-    blocks = questionnaires.blocks_of(candidates, table, valid)
-    found.blocks = questionnaires.on_offer(blocks)
-    if reading.items:
-        require(reading.items, names, "item" if long_items else "column")
-        chosen = {name for pattern in reading.items for name in meant(pattern, names, reasons)}
-    else:
-        open_blocks = [block for block in blocks if not set(block.names) <= set(excluded)]
-        if long_items:
-            proposed, rivals = questionnaires.rival_scales(open_blocks, reading.kind)
-        else:
-            proposed, rivals = questionnaires.propose_items(
-                open_blocks, table, reasons, reading.kind
-            )
-        chosen = {name for block in proposed for name in block.names}
-        if rivals:
-            options = listed([f"{b.name} ({len(b.columns)} items)" for b in rivals], 10)
-            found.question = (
-                f"The file holds several questionnaires: {options}. "
-                "Choose the items to analyse (--items)."
-            )
-    items = [name for name in names if name in chosen and name not in excluded]
+def _survey(table: Table, reading: Reading, long_items: list[str], found: Findings) -> Survey:
+    """Each column's scale and role, as far as it shows them without the questionnaires."""
+    names = long_items or found.having("unused")
+    pools = {name: Pool([found.columns[name]]) for name in names}
+    families = roles.families_of(names, table)
+    # The items of a long file may be words such as "age" and "time", which were rated.
+    telling = not long_items or 2 * sum(map(bool, families.values())) > len(names)
+    aside = found.aside = roles.no_ratings(pools, families if telling else {}, table)
+    evidence = Evidence(list(pools.values()))
+    ratings = [found.columns[name] for name in names if name not in aside]
+    aside |= roles.derived(ratings, families, evidence, long=bool(long_items))
+    found.reasons |= dict.fromkeys(long_items, OTHER_SCALE) | aside
+    return Survey(pools, families, aside, evidence, reading.kind, bool(long_items))
+
+
+def _choose_items(survey: Survey, table: Table, reading: Reading, found: Findings) -> list[str]:
+    names, aside = list(survey.pools), survey.aside
+    what = "item" if survey.long else "column"
+    require([*reading.items, *reading.include], names, what)
+    given = {n for one in (*reading.items, *reading.include) for n in meant(one, names, aside)}
+    excluded = set(require(reading.exclude, list(found.roles), "column"))
+    excluded |= set(select(reading.covariates or (), names)) - given
+    blocks = survey.blocks([name for name in names if name not in aside])
+    fewest = max(3, len(blocks[0].columns) / 3) if blocks else 0
+    found.blocks = [block for block in blocks if block.family or len(block.columns) >= fewest]
+    found.reasons |= {name: _ELSEWHERE for block in found.blocks for name in block.names}
+    blocks = [] if reading.items else [block for block in blocks if set(block.names) - excluded]
+    chosen = _propose(survey, blocks, given | excluded, table, reading, found) if blocks else {}
+    chosen |= dict.fromkeys(given, _CHOSEN)
+    unfit = {name for name, reason in aside.items() if reason in (roles.CONSTANT, roles.EMPTY)}
+    items = [name for name in names if name in chosen and name not in excluded | unfit]
     found.roles |= dict.fromkeys(items, "item")
-    limits.check(len(items), limits.MAX_ITEMS, "items", "Choose fewer (--items).")
-    if not items and (reading.items or reading.exclude):
-        raise InputError("No items are left. Choose at least two (--items).")
-    if not items and table.decimal is None:
-        raise InputError(
-            "Say whether the comma in a number like 1,234 is a decimal mark (--decimal)."
-        )
+    found.reasons |= {name: chosen[name] for name in items}
+    found.reasons |= dict.fromkeys(select(reading.exclude, names), _EXCLUDED)
+    limits.check(len(items), limits.MAX_ITEMS, "items", "Choose fewer.", "items")
     if not items:
-        raise InputError(
-            f"No ratings were found in the columns {listed(names)}. At least two columns must hold "
-            "numbers, or answers such as “Agree”, on one scale. If they do, choose them (--items)."
-        )
-    chosen_columns = [found.columns[name] for name in items]
-    blocks = questionnaires.blocks_of(chosen_columns, table, valid)
-    return questionnaires.with_shared_scale(blocks, valid, every=bool(long_items))
+        raise _no_items(survey, table, reading)
+    return items
 
 
-def meant(pattern: str, names: list[str], reasons: dict[str, Reason]) -> list[str]:
+def _propose(
+    survey: Survey,
+    blocks: list[Block],
+    settled: set[str],
+    table: Table,
+    reading: Reading,
+    found: Findings,
+) -> dict[str, str]:
+    """The items, each with the reason. The user has spoken on the `settled` columns."""
+    blocks = survey.preferred(blocks)
+    question = questions.which_questionnaire(survey, blocks, table.survey_export)
+    if question and (question.sound or reading.dimensions is None):
+        found.question, blocks = found.question or question, blocks[:1]
+    rivals = {name for b in found.blocks if b.family and b not in blocks for name in b.names}
+    names = [name for name in survey.pools if survey.aside.get(name) in _OPEN_TO_DOUBT]
+    blocks = [replace(block) for block in blocks]
+    reasons, split = survey.complete(
+        blocks, [n for n in names if n not in settled and n not in rivals]
+    )
+    found.reasons |= reasons
+    if split and not found.question:
+        found.question = questions.whether_items(split, survey, reading)
+    return {name: _AS_KIN if b.family else _BY_SCALE for b in blocks for name in b.names}
+
+
+def meant(pattern: str, names: list[str], aside: dict[str, str]) -> list[str]:
     """A glob such as IAS_* is not meant to bring in IAS_sum, unless it finds nothing else."""
     found = matching(pattern, names)
-    ratings = [name for name in found if reasons.get(name) in (None, "background")]
+    ratings = [name for name in found if aside.get(name) in (None, roles.BACKGROUND)]
     return ratings if len(ratings) > 1 else found
 
 
-def _choose_covariates(reading: Reading, long_items: list[str], found: Findings) -> None:
-    others = [name for name, role in found.roles.items() if role != "item"]
-    if reading.covariates is not None:
-        chosen = require(reading.covariates, list(found.roles), "column")
-    else:
-        ratings = {name for block in found.blocks if block.named for name in block.names}
-        ratings |= {*long_items, *select(reading.exclude, others)}
-        chosen = [
-            name
-            for name in others
-            if found.roles[name] in ("background", "text", "other")
-            and name not in ratings
-            and persons.could_group(found.frame[name])
-        ]
-    found.roles |= {name: "covariate" for name in chosen if found.roles[name] not in ("item", "id")}
-    for role, words in _NOT_ITEMS.items():
-        if names := [name for name, given in found.roles.items() if given == role]:
-            found.notes.append(f"{words}: {counted(len(names), 'column')} ({listed(names, 4)}).")
-
-
-def _responses(table: Table, reading: Reading, blocks: list[Block], found: Findings) -> Responses:
-    frame, notes, names = found.frame, found.notes, found.having("item")
-    person = next(iter(found.having("id")), "")
-    ids = persons.texts_of(frame[person] if person else pd.Series(np.arange(len(frame)) + 1))
-
-    def locate(row: int) -> str:
-        return f"for person {quoted(ids[row])}" if found.long else f"in row {frame.index[row]:,}"
-
-    def locate_word(column: Column, word: str) -> str:
-        return locate(int((frame[column.name] == word).argmax()))
-
-    found.scales = item_scales(blocks, names, reading, list(found.roles))
-    discrete = all(scale.discrete for scale in found.scales.values())
-    found.kind = kind = reading.kind or ("likert" if discrete else "slider")
-    found.dimensions = _dimensions(names, list(found.roles), table, reading)
-    columns = [found.columns[name] for name in names]
-    check_words(columns, locate_word)
-    recoder = Recoder(kind, reading, locate)
-    answers = np.empty((len(frame), len(names)), order="F")
-    items = []
-    for place, (name, column) in enumerate(zip(names, columns, strict=True)):
-        item, answers[:, place] = recoder.recode(column, found.scales[name], table.labels)
-        items.append(item.model_copy(update={"dimension": found.dimensions.get(name, "")}))
-    found.codes = list(recoder.codes)
-    notes += _wording_notes(columns) + recoder.notes() + scale_notes(found.scales)
-    covariates = {
-        name: persons.covariate(frame[name], found.columns[name], reading, notes)
-        for name in found.having("covariate")
-    }
-    responses = Responses(
-        items=tuple(items),
-        ids=ids,
-        answers=answers,
-        id_column=person or "id",
-        covariates=covariates,
-        totals=tuple(found.columns[name].values for name in found.having("score")),
-        dimensions_given=reading.dimensions is not None,
+def _no_items(survey: Survey, table: Table, reading: Reading) -> InputError:
+    if reading.items or reading.exclude:
+        return InputError("No items are left. At least two must have differing answers.", "items")
+    if table.decimal is None:
+        return InputError(
+            "Say whether the comma in a number like 1,234 is a decimal mark.", "decimal"
+        )
+    if packed := [name for name, reason in survey.aside.items() if reason == roles.RECORDS]:
+        return InputError(
+            f"The answers are packed as JSON into the cells of {quoted(packed[0])}, as jsPsych "
+            "saves them. Unpack them into a column for each item."
+        )
+    return InputError(
+        f"No ratings were found in the columns {listed(survey.pools)}. At least two columns must "
+        "hold differing numbers, or answers such as “Agree”, on one scale. If so, choose them.",
+        "items",
     )
-    require(reading.reverse, list(found.roles), "column")
-    if reverse := select(reading.reverse, names):
-        responses = responses.mirrored(reverse)
-        notes.append(f"Reversed: {counted(len(reverse), 'item')} ({listed(reverse, 10)}).")
-    responses = _varying(responses, notes)
-    notes += _cautions(responses, found)
-    return responses.model_copy(
-        update={"notes": tuple(notes), "answers": np.ascontiguousarray(responses.answers)}
+
+
+def _choose_covariates(survey: Survey, reading: Reading, found: Findings) -> None:
+    others = found.having("unused")
+    if reading.covariates is not None:
+        chosen = [
+            n for n in require(reading.covariates, list(found.roles), "column") if n in others
+        ]
+        found.reasons |= dict.fromkeys(chosen, _CHOSEN)
+    else:
+        ratings = {name for block in found.blocks if block.family for name in block.names}
+        ratings |= {*select(reading.exclude, others), *(survey.pools if survey.long else ())}
+        personal = (None, roles.BACKGROUND, roles.TEXT)
+        chosen = [
+            name for name in others if survey.aside.get(name) in personal and name not in ratings
+        ]
+        chosen = [name for name in chosen if persons.could_group(found.frame[name])]
+    found.roles |= dict.fromkeys(chosen, "covariate")
+    by_reason = defaultdict(list)
+    for name in others:
+        why = found.reasons[name].partition(" of “")[0]
+        if why == UNRELATED or not (name in chosen or why in (roles.BOOKKEEPING, roles.BACKGROUND)):
+            by_reason[why].append(name)
+    found.notes += [f"Not items ({why}): {listed(names, 4)}." for why, names in by_reason.items()]
+
+
+def _choose_scales(survey: Survey, items: list[str], reading: Reading, found: Findings) -> None:
+    """Each item's scale: as given for it, or for all, or else as its pool suggests."""
+    given = dict.fromkeys(items, reading.bounds)
+    for pattern, own in reading.item_bounds.items():
+        given |= dict.fromkeys(require([pattern], list(found.roles), "column"), own)
+    scales, columns = {}, [found.columns[name] for name in items]
+    for pool, scale in survey.scales(items).items():
+        for column in pool.columns:
+            ends = given[column.name]
+            scales[column.name] = (
+                Scale(ends[0], ends[1], scale.discrete, "given") if ends else scale
+            )
+        if not found.question:
+            asked = min((scales[c.name] for c in pool.columns), key=lambda s: s.source == "given")
+            found.question = questions.AboutScale(pool, asked, columns, reading).first(
+                survey.evidence
+            )
+    found.scales = {name: scales[name] for name in items}
+    found.kind = reading.kind or (
+        "likert" if all(s.discrete for s in scales.values()) else "slider"
     )
 
 
 def _dimensions(
-    names: list[str], every: list[str], table: Table, reading: Reading
+    survey: Survey, items: list[str], reading: Reading, every: list[str]
 ) -> dict[str, str]:
     if reading.dimensions is None:
-        stems = [questionnaires.family(name, table) or prefix(name) for name in names]
-        sizes = Counter(stems)
-        if "" in sizes or len(sizes) < 2 or min(sizes.values()) < 2:
-            return {}
-        return dict(zip(names, stems, strict=True))
+        return survey.dimensions(items)
     found: dict[str, str] = {}
     for dimension, patterns in reading.dimensions.items():
         require(patterns, every, "column")
-        for name in select(patterns, names):
+        for name in select(patterns, items):
             if found.setdefault(name, dimension) != dimension:
-                raise InputError(
-                    f"{quoted(name)} is in the dimensions {found[name]} and {dimension}. "
-                    "An item belongs to one (--dimension)."
-                )
+                cause = f"{quoted(name)} is in the dimensions {found[name]} and {dimension}."
+                raise InputError(f"{cause} An item belongs to one.", "dimensions")
     return found
-
-
-def _wording_notes(columns: list[Column]) -> list[str]:
-    scales = Counter(tuple(sorted(column.labels.items())) for column in columns if column.wording)
-    return [
-        f"Coded, in {counted(count, 'item')}: "
-        f"{', '.join(f'{code:g} = {word}' for code, word in labels)}."
-        for labels, count in scales.items()
-    ]
-
-
-def _varying(responses: Responses, notes: list[str]) -> Responses:
-    """Without the items that cannot tell persons apart."""
-    counts = (~np.isnan(responses.answers)).sum(axis=0)
-    names = np.array(responses.names, dtype=object)
-    varies = ~np.isin(names, responses.constant)
-    # A few equal answers show no constancy, and a Likert model can use them through its priors.
-    enough = [np.clip(counts.max(), 1, 5) if item.categories else 1 for item in responses.items]
-    constant = ~varies & (counts >= enough)
-    for unfit, why in (
-        (constant, "everyone gave the same answer"),
-        (counts == 0, "nobody answered"),
-    ):
-        if unfit.any():
-            notes.append(f"Set aside, because {why}: {listed(names[unfit], 10)}.")
-    if varies.sum() < 2:
-        raise InputError(
-            "At least two items with differing answers are needed, and "
-            f"{f'only {listed(names[varies])} has' if varies.any() else 'none has'} them. "
-            "Choose more items (--items), or add more persons."
-        )
-    unfit = constant | (counts == 0)
-    return responses.without(names[unfit]) if unfit.any() else responses
-
-
-def _cautions(responses: Responses, found: Findings) -> list[str]:
-    notes = []
-    if silent := len(responses.ids) - len(responses.answering):
-        notes.append(f"Without any answer: {counted(silent, 'person')}, whose scores stay empty.")
-    if not found.long and len(responses.items) > 3 * len(responses.ids):
-        notes.append("There are far more items than persons. Check that each row is one person.")
-    for categories in dict.fromkeys(item.categories for item in responses.items if item.categories):
-        alike = [item.categories == categories for item in responses.items]
-        answers = pd.unique(responses.answers[:, alike].ravel())
-        if unchosen := [f"{code:g}" for code in categories if code not in answers]:
-            notes.append(
-                f"Nobody chose {listed(unchosen)} on the scale from {categories[0]:g} to "
-                f"{categories[-1]:g}. If an end of it is a code for no answer, say so (--missing)."
-            )
-    given = [id for id in responses.ids if id]
-    if repeats := len(given) - len(set(given)):
-        notes.append(f"An id comes again in {counted(repeats, 'row')}. Each row is its own person.")
-    if sums_to_constant([found.columns[name] for name in responses.names]):
-        notes.append(
-            "Each person's answers add up to the same total. These models assume free answers, "
-            "and do not hold for allocations or ranks."
-        )
-    return notes

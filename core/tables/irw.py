@@ -23,12 +23,14 @@ class Preset:
     first_wave: bool = False
     persons: int | None = None
     """The size of a random sample."""
+    withdrawn: bool = False
+    """The warehouse no longer serves it, but a copy that was downloaded still reads."""
 
 
 PRESETS = {
     "lsbq_maleki_2025_non_persian_proficiency": Preset((0, 10)),
     "ai_fear_dong_2026_ai": Preset(items=("Doctor_*",), persons=2000),
-    "test_taking_much_2025_cm": Preset(),
+    "test_taking_much_2025_cm": Preset(withdrawn=True),
     "much_tte_2025_currentmotivation": Preset(first_wave=True),
     "nas_rogoza_2024_study5_nas": Preset(first_wave=True),
     "nas_rogoza_2024_study5_ngs": Preset(first_wave=True),
@@ -71,6 +73,8 @@ def file_name(table: str) -> str:
 
 def fetch(name: str) -> bytes:
     """A table in long form, as the content of a Parquet file."""
+    if name in PRESETS and PRESETS[name].withdrawn:
+        raise InputError(f"The warehouse has withdrawn {quoted(name)} as a duplicate.")
     check_access()
     import irw
 

@@ -14,10 +14,11 @@ MAX_CATEGORIES = 21
 _TRIM = "Remove the rows and columns that you do not need."
 
 
-def check(count: int, limit: int, what: str, remedy: str = _TRIM) -> None:
+def check(count: int, limit: int, what: str, remedy: str = _TRIM, *fields: str) -> None:
     """Refuse a count past its limit."""
     if count > limit:
-        raise InputError(f"The file has more than {limit:,} {what}, which is the limit. {remedy}")
+        cause = f"The file has more than {limit:,} {what}, which is the limit."
+        raise InputError(f"{cause} {remedy}", *fields)
 
 
 def check_size(size: int) -> None:

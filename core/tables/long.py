@@ -82,7 +82,7 @@ def long_form(frame: pd.DataFrame, reading: Reading) -> LongForm | None:
     form.ratings = named or _ratings(top, form, others)
     if not (answers or form.ratings):
         if forced:
-            raise InputError("Say which column holds the answers (--answer-column).")
+            raise InputError("Say which column holds the answers.", "answer_column")
         return None
     form.answer = (answers or form.ratings)[0]
     form.open = len(answers or form.ratings) > 1
@@ -121,8 +121,18 @@ def _ratings(top: pd.DataFrame, form: LongForm, names: list[str]) -> list[str]:
         for key in (form.id, form.item)
     ]
     found = [name for name in names if varies[0][name] and varies[1][name]]
+    found = [name for name in found if not _counts_trials(top[name], top[form.id])] or found
     numeric = [name for name in found if top[name].dtype == float]
     return [name for name in numeric if top[name].nunique() > 4] or numeric or found
+
+
+def _counts_trials(cells: pd.Series, persons: pd.Series) -> bool:
+    """Counters and clocks rise through a person's rows, or add up to the same for everyone."""
+    if cells.dtype != float:
+        return False
+    own = cells.groupby(persons, observed=True)
+    same = own.ngroups > 3 and own.sum().value_counts(normalize=True).max() > 0.8
+    return bool(same or (own.diff().dropna() > 0).mean() > 0.85)
 
 
 def item_patterns(reading: Reading, form: LongForm) -> tuple[str, ...]:
@@ -145,9 +155,9 @@ def pivot(
     shown = names
     if len(names) > limits.MAX_COLUMNS or len(ids) * len(names) > limits.MAX_CELLS:
         shown = select(item_patterns(reading, form), names) or names
-        remedy = "Choose the items of one questionnaire (--items)."
-        limits.check(len(shown), limits.MAX_ITEMS, "items", remedy)
-        limits.check(len(ids) * len(shown), limits.MAX_CELLS, "persons × items", remedy)
+        remedy = "Choose the items of one questionnaire."
+        limits.check(len(shown), limits.MAX_ITEMS, "items", remedy, "items")
+        limits.check(len(ids) * len(shown), limits.MAX_CELLS, "persons × items", remedy, "items")
     places = {name: place for place, name in enumerate(dict.fromkeys(shown))}
     items = np.array([places.get(name, -1) for name in names], dtype=int)[items]
 
@@ -159,7 +169,7 @@ def pivot(
     matters = repeated & np.isin(items[rows], [places[name] for name in wanted])
     if matters.any():
         if not reading.repeats:
-            raise _repeats_error(frame, form, rows[matters])
+            raise _repeats_error(frame, form, rows[matters], reading.where)
         notes.append(
             f"Left out: {counted(matters.sum(), 'repeated answer')}. "
             f"Each person's {reading.repeats} answer to an item was kept."
@@ -180,7 +190,9 @@ def pivot(
     return pd.DataFrame(about | wide, copy=False), list(places)
 
 
-def _repeats_error(frame: pd.DataFrame, form: LongForm, rows: np.ndarray) -> InputError:
+def _repeats_error(
+    frame: pd.DataFrame, form: LongForm, rows: np.ndarray, where: dict[str, str]
+) -> InputError:
     person, item = (as_text(frame[name].iloc[rows[0]]) for name in (form.id, form.item))
     cause = (
         f"Persons answer the same item more than once ({counted(len(rows), 'repeat')}, first "
@@ -188,10 +200,10 @@ def _repeats_error(frame: pd.DataFrame, form: LongForm, rows: np.ndarray) -> Inp
     )
     for name in sorted(form.occasions, key=lambda name: name.lower() not in ("wave", "rater")):
         if len(levels := levels_of(frame[name])) > 1:
-            return InputError(
-                f"{cause} Choose one {name} (--where {name}={levels[0]}) from {listed(levels)}."
-            )
-    return InputError(f"{cause} Choose to keep the first or the last answer (--repeats).")
+            answers = {level: {"where": {**where, name: level}} for level in levels[:6]}
+            way = f"Choose one {name} from {listed(levels)}."
+            return InputError(f"{cause} {way}", "where", answers=answers)
+    return InputError(f"{cause} Choose to keep the first or the last answer.", "repeats")
 
 
 def levels_of(cells: pd.Series) -> list[str]:
@@ -211,10 +223,8 @@ def narrowed(frame: pd.DataFrame, where: dict[str, str], notes: list[str]) -> pd
         codes, distinct = pd.factorize(frame[name])
         levels = [as_text(level) for level in distinct]
         if not (found := matching(wanted, levels)):
-            raise InputError(
-                f"No row has {quoted(wanted)} as its {name} (--where). "
-                f"There are {listed(levels_of(frame[name]))}."
-            )
+            cause = f"No row has {quoted(wanted)} as its {name}."
+            raise InputError(f"{cause} There are {listed(levels_of(frame[name]))}.", "where")
         kept = np.isin(codes, [levels.index(level) for level in found])
         if not kept.all():
             notes.append(f"Left out: {counted((~kept).sum(), 'row')} whose {name} is not {wanted}.")

@@ -20,7 +20,7 @@ _METADATA = re.compile(
 _TIMING = re.compile(r".*\b(rts?|duration|seconds|secs?|ms|latency|elapsed?|minutes|time)\b.*")
 _SCORE = re.compile(r".*\b(sum|total|tot|mean|avg|average|sumscore|composite)\b.*|sc \d+")
 _BACKGROUND = (
-    r"age|agegroup|gender|sex|race|ethnic\w*|educ?|education|income|country|nationality|language"
+    r"age|agegroup|gender|sex|female|race|ethnic\w*|educ?|education|income|country|nationality|language"
     r"|region|district|school|class|grade|year|yob|cohort|group|condition|cond|treatment|treat|arm"
     r"|site|wave|session|rater|marital|occupation|employment|religion|status|ses|semester"
     r"|children|height|bmi|zip|alter|geschlecht|edad|sexo|sexe"
@@ -28,6 +28,7 @@ _BACKGROUND = (
 _ASKS_BACKGROUND = re.compile(
     rf"\b(what|which|select|indicate|enter|state)\b.*\b(is|describes|select|indicate|enter|state)"
     rf" your( \w+){{0,3}} ({_BACKGROUND})\b|\bhow (old|many)\b"
+    rf"|^(in )?(what|which) ({_BACKGROUND})( \w+){{0,2}} (are|do|did|were) you\b"
 )
 _SENTENCE = re.compile(r"\b(i|me|my|we|our|you|the|am|is|are|was|were|has|have)\b")
 _NUMBERED = re.compile(r"(.*?[^\W\d_].*?)[\s_.\-]*\d+(?:[A-Za-z]|[\s_.\-][^\W\d]+)?")
@@ -61,6 +62,16 @@ def hint(name: str, label: str = "") -> Hint:
     if any(_ASKS_BACKGROUND.search(text) or re.fullmatch(_BACKGROUND, text) for text in asked):
         return "background"
     return ""
+
+
+def is_background_word(name: str) -> bool:
+    """Whether the name is no more than such a word: "sex", but not "sex drive"."""
+    return bool(
+        re.fullmatch(
+            rf"(\d+ )?(cov .*|({_BACKGROUND})( group| level| range| status| of \w+)?)",
+            words_of(name),
+        )
+    )
 
 
 def stem(name: str) -> str:

@@ -7,6 +7,7 @@ from core.tables.columns import Column
 from core.tables.names import hint, words_of
 from core.tables.phrases import counted, listed, quoted
 from core.tables.reading import Reading, as_text
+from core.tables.table import Table
 from core.tables.wording import is_no_answer, normal
 
 MOST_LEVELS = 12
@@ -44,7 +45,7 @@ def could_group(cells: pd.Series) -> bool:
 
 
 def covariate(
-    cells: pd.Series, column: Column, reading: Reading, notes: list[str]
+    cells: pd.Series, column: Column, table: Table, reading: Reading, notes: list[str]
 ) -> tuple[str | None, ...]:
     """Each person's level, by its label where the file has one."""
     codes, distinct = pd.factorize(cells)
@@ -62,7 +63,10 @@ def covariate(
             f"Missing: the {column.name} of {counted(sum(counts[w] for w in absent), 'person')} "
             f"with {listed(map(quoted, sorted(absent)))}."
         )
-    labels = {as_text(code): label for code, label in column.labels.items() if cells.dtype == float}
+    labels = {
+        as_text(code): label for code, label in table.value_labels.get(column.name, {}).items()
+    }
+    labels = {code: label for code, label in labels.items() if not is_no_answer(label)}
     levels = [None if word in absent else labels.get(word, word) for word in written]
     return tuple(np.array([*levels, None], dtype=object)[codes])
 

@@ -57,6 +57,8 @@ class Reading(Record):
     """A known table of the Item Response Warehouse. Empty applies none."""
 
     items: Patterns = ()
+    include: Patterns = ()
+    """Columns that are items, beside those that are proposed."""
     exclude: Patterns = ()
     reverse: Patterns = ()
     kind: Kind | None = None
@@ -71,7 +73,7 @@ class Reading(Record):
     blank_outside: bool = False
     """Treats answers outside the bounds as missing, where they would be refused."""
     order: tuple[tuple[str, ...], ...] = ()
-    """For each set of text answers, its wordings from the lowest to the highest."""
+    """For each set of answers, its wordings, labels or codes from the lowest to the highest."""
     dimensions: dict[str, Patterns] | None = None
     """Empty says that the items form no dimensions, whatever their names suggest."""
     covariates: Patterns | None = None

@@ -21,5 +21,6 @@ class Table:
     survey_export: bool = False
     empty_rows: tuple[int, ...] = ()
     """Rows of empty cells between the others: persons without answers, if there is no id."""
+    empty_columns: tuple[str, ...] = ()
     sheets: tuple[str, ...] = ()
     sheet: str = ""

@@ -102,18 +102,29 @@ _OPPOSITES = {
     **{"bad": "good", "difficult": "easy", "hard": "easy", "negative": "positive"},
     **{"oppose": "support", "worse": "better", "low": "high"},
 }
-_NEGATION = re.compile("^(dis|un|in|im|ir|non-?)")
+_NEGATION = re.compile("^(dis|un|in|im|ir|non ?)")
+_JOINT = re.compile(
+    r"_|(?<=[A-Za-z])(?=[A-Z][a-z])|(?<=[A-Za-z]{2})[.\-](?=[A-Za-z]{2})"
+    r"|(?i:(?<=strongly|somewhat|slightly)(?=[a-z]))"
+)
 _SAME = {"importance": "important", "essential": "important"}
 
 
 def normal(word: str) -> str:
-    """A wording without the differences of case, spacing and apostrophes."""
-    return " ".join(word.lower().replace("’", "'").replace("_", " ").split())
+    """A wording without the differences of case, apostrophes and how its words are joined."""
+    return " ".join(_JOINT.sub(" ", word).lower().replace("’", "'").split())
 
 
-def is_no_answer(word: str) -> bool:
+def is_no_answer(word: str, others: Collection[str] = ()) -> bool:
+    """Beside "Very applicable" among the `others`, "Not applicable" is the lowest point."""
     word = normal(word)
-    return word in BLANKS or bool(_NO_ANSWER.fullmatch(word.strip("[]().")))
+    if word in BLANKS or not _NO_ANSWER.fullmatch(word.strip("[]().")):
+        return word in BLANKS
+    quality = word.split()[-1][:4]
+    degrees = [other for other in map(normal, others) if len(quality) == 4 and quality in other]
+    degrees = [other for other in degrees if len(other) < 30 and not is_no_answer(other)]
+    lowest = word.startswith(("not ", "does")) and not any("at all" in other for other in degrees)
+    return not (degrees and lowest)
 
 
 def known_order(words: Collection[str]) -> tuple[str, ...] | None:

@@ -24,12 +24,8 @@ def read_workbook(content: bytes, wanted: str | None) -> tuple[Grid, str, tuple[
     book = CalamineWorkbook.from_filelike(io.BytesIO(content))
     sheets = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
     names = tuple(sheet.name for sheet in sheets)
-    if wanted is not None and wanted not in names:
-        raise InputError(
-            f"No sheet is named {quoted(wanted)} (--sheet). There are {listed(names)}."
-        )
     visible = [sheet.name for sheet in sheets if sheet.visible == SheetVisibleEnum.Visible]
-    candidates = [wanted] if wanted else visible or names
+    candidates = candidate_sheets(names, wanted) if wanted else visible or names
     sheet = max(
         (book.get_sheet_by_name(name, load_merged_cells=False) for name in candidates),
         key=lambda sheet: sheet.height * sheet.width,
@@ -39,6 +35,12 @@ def read_workbook(content: bytes, wanted: str | None) -> tuple[Grid, str, tuple[
     return grid_of([_text(cell) for cell in row] for row in rows), sheet.name, names
 
 
+def candidate_sheets(names: tuple[str, ...], wanted: str | None) -> tuple[str, ...]:
+    if wanted and wanted not in names:
+        raise InputError(f"No sheet is named {quoted(wanted)}. There are {listed(names)}.", "sheet")
+    return (wanted,) if wanted else names
+
+
 def _text(cell: Any) -> str:
     return as_text(getattr(cell, "value", cell))
 
@@ -46,6 +48,11 @@ def _text(cell: Any) -> str:
 def _check_archive(content: bytes) -> None:
     with zipfile.ZipFile(io.BytesIO(content)) as archive:
         members = archive.namelist()
+        if {"xdata.json", "analyses.json"} & set(members):
+            raise InputError(
+                "This is a jamovi or JASP file. Export its data as CSV: in jamovi with Export in "
+                "the main menu, in JASP with Export Data."
+            )
         if not any(name.startswith("xl/") or name == "mimetype" for name in members):
             raise InputError(
                 "This is a zip archive or a document, not a workbook. "

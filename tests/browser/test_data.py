@@ -83,6 +83,17 @@ def test_a_wide_export_is_narrowed_with_one_click(page):
     expect(page.locator("#data-fit")).to_be_enabled()
 
 
+def test_a_question_shows_the_answers_and_takes_one_click(page):
+    drop(page, answers=ratings(low=110, high=690) / 100)
+    says(page, "The answers run from 1.1 to 6.9")
+    expect(page.locator("#data-fit")).to_be_disabled()
+    expect(page.locator("#data-histogram .data-bracket").first).to_have_text("17")
+    expect(cell(page, "q1", "reason")).to_have_text("named like the other items")
+    page.get_by_text("1 to 7", exact=True).click()
+    says(page, "5 slider items, on a scale from 1 to 7.")
+    expect(page.locator("#data-fit")).to_be_enabled()
+
+
 def test_corrections_in_the_grid_survive_a_reload(page):
     drop(page, answers=with_id(LIKERT).assign(group=["a", "b"] * 30))
     says(page, "300 answers to 5 Likert items")

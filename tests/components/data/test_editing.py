@@ -64,6 +64,13 @@ def test_edits_that_arrive_together_all_count_and_parse_nothing_again(uploads):
     assert uploads.reads == 1
 
 
+def test_one_click_answers_a_question(uploads):
+    uploads.upload_content = lambda key: content_of(ratings(low=110, high=690) / 100)
+    choices = edit(Choices(uploads=(uploads.key,)), answer="1 to 7")
+    assert choices.reading(uploads.key) == Reading(bounds=(1, 7))
+    assert edit(choices) == choices
+
+
 def test_the_id_can_be_moved_and_removed(uploads):
     choices = edit(Choices(uploads=(uploads.key,)), {"group": {"role": "Id"}})
     assert responses(choices).ids[:2] == ("a", "b")

@@ -47,6 +47,29 @@ def test_inspect_names_an_item_that_runs_the_other_way(folder, capsys):
     assert not any("other items" in note for note in inspect(capsys, "--reverse", "q4")["notes"])
 
 
+def test_inspect_accounts_for_every_column(folder, capsys):
+    extra = {"total": SLIDERS.sum(axis=1), "sex": [1, 2] * 30, "blank": None}
+    with_id(SLIDERS).assign(**extra).to_csv("a.csv", index=False)
+    columns = inspect(capsys)["columns"]
+    assert {name: tuple(told.values()) for name, told in columns.items()} == {
+        "id": ("id", "names the persons"),
+        **dict.fromkeys(SLIDERS, ("item", "named like the other items")),
+        "total": ("unused", "a total or mean"),
+        "sex": ("covariate", "a background question"),
+        "blank": ("unused", "empty"),
+    }
+    assert main(["inspect", "a.csv"]) == 0
+    assert "Not used (a total or mean): total" in capsys.readouterr().out
+
+
+def test_a_question_is_refused_with_the_flags_for_each_answer(folder, capsys):
+    (ratings(low=110, high=690) / 100).to_csv("a.csv", index=False)
+    for command in ("inspect", "slider"):
+        assert main([command, "a.csv"]) == 2
+        assert "--bounds 1 7 (1 to 7); --bounds 0 7" in capsys.readouterr().err
+    assert inspect(capsys, "--bounds", "1", "7")["bounds"] == [1, 7]
+
+
 def test_inspect_shows_an_open_choice_where_a_fit_refuses(folder, capsys):
     SLIDERS.join(ratings(low=0, high=100, stem="vas") / 10).to_csv("a.csv", index=False)
     assert "--items" in inspect(capsys)["notes"][0]
@@ -72,6 +95,7 @@ def test_bad_options_get_one_message(folder, capsys, words, cause):
 
 
 def test_the_shown_command_makes_the_same_reading(folder):
+    with_id(SLIDERS).assign(level=["low", "high"] * 30).to_csv("a.csv", index=False)
     reading = Reading.checked(
         items=["q*"],
         id="id",
@@ -82,6 +106,7 @@ def test_the_shown_command_makes_the_same_reading(folder):
         valid=[999],
         blank_outside=True,
         order=[["low", "high"]],
+        include=["q3"],
         dimensions={"a": ["q1", "q2"], "b": ["q3"]},
         covariates=[],
         header_row=1,
@@ -100,11 +125,11 @@ def test_irw_asks_for_the_token_once(folder, capsys, monkeypatch):
     assert capsys.readouterr().err.count("REDIVIS_API_TOKEN") == 1
 
 
-def test_irw_fits_and_saves_the_eleven_tables(folder, capsys, monkeypatch):
+def test_irw_fits_and_saves_the_tables_that_are_still_served(folder, capsys, monkeypatch):
     content = melted(SLIDERS.add_prefix("Doctor_") / 10).assign(wave=1).to_parquet()
     monkeypatch.setattr(irw, "check_access", lambda: None)
     monkeypatch.setattr(irw, "fetch", lambda name: content)
     assert main(["irw", "--models", "linear", "--json"]) == 0
     tables = json.loads(capsys.readouterr().out)["tables"]
-    assert list(tables) == [f"{name}.parquet" for name in irw.PRESETS]
-    assert len(list((folder / "home/uploads").iterdir())) == len(tables) == 11
+    assert list(tables) == [f"{name}.parquet" for name in irw.PRESETS if "test_taking" not in name]
+    assert len(list((folder / "home/uploads").iterdir())) == len(tables) == 10

@@ -49,6 +49,17 @@ def test_qualtrics_with_text_answers(form, stem):
     assert noted(responses, "2 preview responses")
 
 
+@pytest.mark.parametrize("statuses", [("8", "12", "256"), ("Spam", "Imported Spam", "Synthetic")])
+def test_qualtrics_spam_and_synthetic_answers_are_left_out(statuses):
+    frame = ratings(stem="Q3_")
+    rows = qualtrics(frame)
+    for row, status in zip(rows[5:], statuses, strict=False):
+        row[1] = status
+    responses = read(pd.DataFrame(rows).to_csv(header=False, index=False))
+    assert_holds(responses, frame[5:])
+    assert noted(responses, "2 spam responses") and noted(responses, "1 synthetic response")
+
+
 def test_surveymonkey_with_two_rows_of_names():
     frame = ratings().set_axis(["Price", "Staff", "Wi-Fi 6", "Rooms", "Food"], axis=1)
     words = ["Very dissatisfied", "Dissatisfied", "Neutral", "Satisfied", "Very satisfied"]

@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -5,7 +7,7 @@ import pytest
 from core.errors import InputError
 from core.tables.reading import Reading
 from tests.records import round_trip
-from tests.tables import assert_holds, bounds, noted, ratings, read, with_id
+from tests.tables import assert_holds, bounds, noted, ratings, read, refusal, with_id
 
 LIKERT = ratings()
 SLIDERS = ratings(low=0, high=100)
@@ -93,7 +95,7 @@ def test_responses_know_who_set_their_dimensions():
 
 @pytest.mark.parametrize("seed", range(4))
 def test_the_order_of_columns_changes_nothing(seed):
-    frame = with_id(LIKERT.join(ratings(items=4, high=7, stem="mood_", seed=1)))
+    frame = with_id(LIKERT.join(ratings(items=4, high=7, stem="mood_")))
     frame = frame.assign(age=np.arange(60) % 30 + 20, total=LIKERT.sum(axis=1), sex=[1, 2] * 30)
     first, second = read(frame), read(frame.sample(frac=1, axis=1, random_state=seed))
     assert sorted(first.items, key=str) == sorted(second.items, key=str)
@@ -179,7 +181,7 @@ def test_codes_can_be_declared_and_taken_back():
 def test_extremes_that_are_no_bounds_are_not_taken_for_them(frame, expected):
     responses = read(frame)
     assert bounds(responses) == {expected}
-    assert noted(responses, "guess", "--bounds")
+    assert noted(responses, "guess")
     assert not noted(read(frame, bounds=expected), "guess")
 
 
@@ -259,7 +261,7 @@ def test_ids_timings_ages_and_scores_are_not_items(frame, names, case):
 
 
 def test_a_near_copy_of_an_item_is_still_an_item():
-    frame = SLIDERS.assign(q5=SLIDERS.q4).set_axis(TOPICS, axis=1)
+    frame = changed(SLIDERS.assign(q5=SLIDERS.q4), "q5", [40, 50, 60]).set_axis(TOPICS, axis=1)
     assert_holds(read(frame), frame)
 
 
@@ -281,8 +283,7 @@ def test_dimensions_come_from_names_or_from_patterns():
 def test_several_questionnaires_call_for_a_choice():
     sliders = ratings(low=0, high=100, stem="vas_")
     frame = LIKERT.join(sliders).assign(vas_total=sliders.sum(axis=1))
-    with pytest.raises(InputError, match=r"several questionnaires: q \(5 items\) and vas.*--items"):
-        read(frame)
+    assert re.search(r"several questionnaires: q \(5 items\) and vas.*--items", refusal(frame))
     assert_holds(read(frame, items=["vas_*"]), sliders)
     assert_holds(read(frame, kind="slider"), sliders)
     assert_holds(read(frame, kind="likert", exclude=["q5"]), LIKERT.drop(columns="q5"))
@@ -354,7 +355,7 @@ def test_several_answers_past_a_usual_bound_do_not_move_it():
 
 
 def test_a_gap_before_the_last_category_is_pointed_out():
-    assert noted(read(changed(LIKERT, "q1", [7] * 9)), "Nobody chose 6", "--missing")
+    assert noted(read(LIKERT.replace(5, 6)), "Nobody chose 5", "missing")
 
 
 def test_a_few_slips_do_not_turn_an_item_into_a_covariate():

@@ -1,9 +1,21 @@
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
 
 from core.errors import InputError
-from tests.tables import assert_holds, bounds, findings, melted, noted, ratings, read, worded
+from tests.tables import (
+    assert_holds,
+    bounds,
+    findings,
+    melted,
+    noted,
+    ratings,
+    read,
+    refusal,
+    worded,
+)
 
 FIRST, SECOND = ratings(low=0, high=100), ratings(low=0, high=100, seed=1)
 
@@ -46,8 +58,7 @@ def test_text_answers_and_items_named_by_numbers_or_like_blanks():
 @pytest.mark.parametrize(("column", "levels"), [("wave", (1, 2)), ("rater", ("mother", "teacher"))])
 def test_repeats_call_for_a_choice_and_are_never_averaged(column, levels):
     long = twice(column, levels)
-    with pytest.raises(InputError, match=f"300 repeats.*--where {column}={levels[0]}"):
-        read(long)
+    assert re.search(f"300 repeats.*--where {column}={levels[0]}", refusal(long))
     responses = read(long, where={column: levels[1]})
     assert_holds(responses, SECOND)
     assert noted(responses, "300 rows")
@@ -57,8 +68,7 @@ def test_repeats_call_for_a_choice_and_are_never_averaged(column, levels):
 
 def test_repeats_that_nothing_tells_apart():
     long = twice("wave").drop(columns="wave")
-    with pytest.raises(InputError, match="--repeats"):
-        read(long)
+    assert "--repeats" in refusal(long)
     assert_holds(read(long, repeats="first"), FIRST)
     assert_holds(read(long, repeats="last"), SECOND)
 

@@ -17,6 +17,7 @@ from tests.tables import (
     noted,
     ratings,
     read,
+    refusal,
     rows_of,
     with_id,
     worded,
@@ -139,9 +140,8 @@ def test_numbers_in_their_usual_spellings(cells, values):
 
 def test_an_ambiguous_comma_is_asked_about():
     text = "a\tb\n1,234\t2,345\n3,456\t4,567\n2,111\t1,999\n"
-    with pytest.raises(InputError, match="--decimal"):
-        read(text)
-    assert read(text, decimal=",").answers[0].tolist() == [1.234, 2.345]
+    assert "--decimal" in refusal(text)
+    assert read(text, decimal=",", bounds=(1, 5)).answers[0].tolist() == [1.234, 2.345]
 
 
 def test_ids_keep_their_zeros_and_digits():

@@ -10,7 +10,12 @@ FIVE = "|".join(AGREEMENT)
 def blocks(*scales):
     """The codes and the words of a table with a block of items for each scale."""
     orders = [scale.split("|") for scale in scales]
-    codes = [ratings(high=len(order), stem=stem) for order, stem in zip(orders, "ab", strict=True)]
+    first, second = (ratings(items=10, high=len(order)) for order in orders)
+    codes = [first.iloc[:, :5], second.iloc[:, 5:]]
+    codes = [
+        c.set_axis([f"{s}{n}" for n in range(1, 6)], axis=1)
+        for c, s in zip(codes, "ab", strict=True)
+    ]
     return pd.concat(codes, axis=1), pd.concat(map(worded, codes, orders), axis=1), orders
 
 

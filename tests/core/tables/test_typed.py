@@ -1,10 +1,14 @@
+import gzip
 import io
+import zipfile
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pyreadstat
 import pytest
 
+from core.tables import limits
 from tests.tables import (
     AGREEMENT,
     SLIDERS,
@@ -12,6 +16,7 @@ from tests.tables import (
     bounds,
     ratings,
     read,
+    refusal,
 )
 
 
@@ -44,6 +49,38 @@ def test_stata_labels_give_the_categories_that_nobody_chose(version):
     responses = read(file.getvalue())
     assert_holds(responses, frame)
     assert bounds(responses) == {(1, 5)}
+
+
+@pytest.mark.parametrize("write", [pyreadstat.write_por, pyreadstat.write_xport])
+def test_spss_portable_and_sas_transport_files(write, tmp_path):
+    frame = ratings(stem="Q").astype(float)
+    frame.loc[3, "Q2"] = np.nan
+    write(frame, tmp_path / "a")
+    assert_holds(read((tmp_path / "a").read_bytes()), frame)
+
+
+def test_the_tables_of_an_r_workspace_are_its_sheets():
+    """Saved by R: `main`, a data frame whose q4 is an ordered factor, and `pilot`, a matrix."""
+    content = (Path(__file__).parents[2] / "data/reading/workspace.RData").read_bytes()
+    main, pilot = read(content), read(content, sheet="pilot")
+    assert main.items[3].category_labels == ("nooit", "zelden", "soms", "vaak", "altijd")
+    assert main.answers.shape == (40, 4) and np.argwhere(np.isnan(main.answers)).tolist() == [
+        [2, 1]
+    ]
+    np.testing.assert_array_equal(main.answers[3:20], pilot.answers[3:])
+
+
+def test_a_compressed_file_is_bounded_by_what_it_unpacks_to(monkeypatch):
+    monkeypatch.setattr(limits, "MAX_UNPACKED_BYTES", 10**6)
+    assert "unpacks to more" in refusal(gzip.compress(b"X\n" + bytes(10**6)))
+
+
+@pytest.mark.parametrize("member", ["xdata.json", "analyses.json"])
+def test_jamovi_and_jasp_files_are_told_how_to_export(member):
+    file = io.BytesIO()
+    with zipfile.ZipFile(file, "w") as archive:
+        archive.writestr(member, "{}")
+    assert "Export its data as CSV" in refusal(file.getvalue())
 
 
 def test_parquet_of_any_column_type():

@@ -3,7 +3,7 @@ import pytest
 
 from core.errors import InputError
 from core.tables.wording import is_no_answer, known_order
-from tests.tables import AGREEMENT, assert_holds, bounds, noted, ratings, read, worded
+from tests.tables import AGREEMENT, assert_holds, bounds, noted, ratings, read, refusal, worded
 
 SCALES = [
     "Strongly disagree|Somewhat disagree|Neither agree nor disagree|Somewhat agree|Strongly agree",
@@ -73,8 +73,7 @@ def test_other_words_get_no_order(words):
 def test_an_uncertain_order_is_asked_for_and_never_guessed(scale):
     words = scale.split("|")
     frame = ratings(high=len(words))
-    with pytest.raises(InputError, match="--order"):
-        read(worded(frame, words))
+    assert "--order" in refusal(worded(frame, words))
     assert_holds(read(worded(frame, words), order=[words]), frame)
 
 
