@@ -2,7 +2,8 @@
 
 Parameters are drawn from the prior and answers from the model. If sampling is right, the rank of
 each true value among its posterior draws is uniform. The simulations cycle through every model,
-structure and form of DIF. `python -m benchmarks.calibration [CYCLES]` runs more or fewer.
+structure and form of DIF. `python -m benchmarks.calibration [CYCLES] [FORM]` runs more or fewer, or
+only one form.
 """
 
 import sys
@@ -15,8 +16,9 @@ from scipy import stats
 
 from benchmarks.harness import report
 from core.likert.coding import code
-from core.likert.density.layout import lay_out
+from core.likert.density.layout import STRETCH_SD, lay_out
 from core.likert.models import MODELS, STRUCTURES, Priors, Specification, Targets
+from core.likert.posterior import typical
 from core.likert.sampling.sampler import sample
 from core.likert.simulation import draw_categories
 from core.likert.standardised import person_traits
@@ -47,7 +49,7 @@ SPECIFICATIONS = [
         references={"group": "A"},
         priors=PRIORS,
     )
-    for model, structure, form in product(MODELS, STRUCTURES, (None, "slopes", "locations"))
+    for model, structure, form in product(MODELS, STRUCTURES, (None, "full", "slopes", "locations"))
 ]
 ALPHA = 0.01
 
@@ -59,6 +61,10 @@ class Truth:
         self.generator, self.specification = generator, specification
         self.model = MODELS[specification.model]
         self.values: dict[str, Floats] = {}
+        self.full = bool(specification.dif) and specification.dif_form == "full"
+        self.dimension = np.arange(ITEMS) % (
+            1 if specification.structure == "unidimensional" else DIMENSIONS
+        )
 
     def effects(
         self, name: str, rows: int, width: int, scale: float, lkj: float | None = None
@@ -82,10 +88,34 @@ class Truth:
         ]
         lkj = PRIORS.correlation if structure == "correlated" else None
         traits = self.effects("person", PERSONS, width, PRIORS.person_sd, lkj)
-        self.values["score"] = (traits / self.values["sd_person"]).T
         if structure == "bifactor":
             traits = traits[:, :1] + traits[:, 1:]
-        return traits[:, np.arange(ITEMS) % traits.shape[1]]
+        values, count, focal = self.values, traits.shape[1], GROUP[:, None]
+        if self.specification.dif:
+            effects = self.generator.normal(0, PRIORS.group_effect or 0, count if self.full else 1)
+            values["group_effect"] = effects
+        if self.full:
+            values["group_stretch"] = self.generator.normal(0, STRETCH_SD, count)
+            values["item_tilt"] = self.effects("item_tilt", ITEMS, 1, PRIORS.tilt_sd)[:, 0]
+        traits = traits * np.exp(focal * values.get("group_stretch", 0))
+        whole = traits + focal * values.get("group_effect", 0)
+        self.within, self.whole, own = traits, whole, self.dimension
+        return whole[:, own] + focal * values.get("item_tilt", 0) * traits[:, own]
+
+    def scores(self) -> Floats:
+        """(traits, persons), with the items' typical shift and tilt counted as the group's."""
+        sds, whole = self.values["sd_person"], self.whole.copy()
+        for trait in range(whole.shape[1] * self.full):
+            own = self.dimension == trait
+            shift, tilt = (typical(self.values[name][own]) for name in ("item_shift", "item_tilt"))
+            whole[:, trait] += GROUP * (shift + max(tilt, -0.8) * self.within[:, trait])
+        if self.specification.structure == "bifactor":
+            # A group's effect is split between the traits as any other part of their sum is.
+            precision = (sds**-2).sum()
+            general = whole @ sds[1:] ** -2 / precision
+            general += self.generator.normal(0, precision**-0.5, PERSONS)
+            whole = np.column_stack([general, whole - general[:, None]])
+        return (whole / sds).T
 
     def discriminations(self) -> Floats:
         if not self.model.free_discrimination:
@@ -98,7 +128,7 @@ class Truth:
         return self.values["discrimination"]
 
     def locations(self) -> Floats:
-        """(persons, items): item effects, group effects and shifts."""
+        """(persons, items): item effects and shifts."""
         values, specification = self.values, self.specification
         if specification.dif_form == "locations":
             by_group = self.effects("item", ITEMS, 2, PRIORS.item_sd, lkj=1)
@@ -108,15 +138,12 @@ class Truth:
                 values["item_effect"] = self.effects("item", ITEMS, 1, PRIORS.item_sd)[:, 0]
             if specification.dif:
                 values["item_shift"] = self.effects("item_shift", ITEMS, 1, PRIORS.dif_sd)[:, 0]
-        if specification.dif:
-            values["group_effect"] = self.generator.normal(0, PRIORS.group_effect or 0, 1)
-        shift = values.get("group_effect", 0) + values.get("item_shift", 0)
-        return values.get("item_effect", 0) + GROUP[:, None] * shift
+        return values.get("item_effect", 0) + GROUP[:, None] * values.get("item_shift", 0)
 
     def thresholds(self) -> Floats:
         steps, cumulative = CATEGORIES - 1, self.model.link == "cumulative"
         shared = PRIORS.threshold * self.generator.standard_t(3, steps)
-        shared += GROUP.mean() * self.values.get("group_effect", 0)
+        shared += GROUP.mean() * np.mean(self.values.get("group_effect", 0))
         shared = self.values["threshold"] = np.sort(shared) if cumulative else shared
         if not self.model.item_thresholds:
             return shared
@@ -131,6 +158,7 @@ class Truth:
 
     def answers(self) -> NDArray[np.int64]:
         trait = self.traits() + self.locations()
+        self.values["score"] = self.scores()
         discrimination, thresholds = self.discriminations(), self.thresholds()
         return draw_categories(self.model.link, trait, discrimination, thresholds, self.generator)
 
@@ -160,7 +188,7 @@ def ranks(specification: Specification, seed: int) -> tuple[dict[str, float], in
     coded, sampling = code(responses, specification), np.random.SeedSequence(seed).spawn(1)[0]
     drawn = sample(coded, lay_out(coded, specification), sampling, 1, TARGETS, lambda _: None)
     posterior = {name: own.values for name, own in drawn.posterior.variables.items()}
-    posterior["score"] = person_traits(drawn, generator)[0]
+    posterior["score"] = person_traits(drawn, generator).traits
     if posterior.keys() != truth.values.keys():
         raise AssertionError(f"The simulation and the fit differ in parameters: {specification}")
     found = {}
@@ -171,14 +199,15 @@ def ranks(specification: Specification, seed: int) -> tuple[dict[str, float], in
     return found, drawn.divergences
 
 
-def main(cycles: int = 10) -> None:
+def main(cycles: int = 10, form: str = "") -> None:
+    chosen = [own for own in SPECIFICATIONS if not form or (own.dif and own.dif_form == form)]
     families, diverged = defaultdict(list), 0
-    for seed, specification in enumerate(SPECIFICATIONS * cycles):
+    for seed, specification in enumerate(chosen * cycles):
         found, divergences = ranks(specification, seed)
         diverged += divergences > 0
         for name, rank in found.items():
             families[name].append(rank)
-    report("Simulations", cycles * len(SPECIFICATIONS), "", f"{diverged} kept a divergence")
+    report("Simulations", cycles * len(chosen), "", f"{diverged} kept a divergence")
     smallest = 1.0
     for name, own in sorted(families.items()):
         # The first test sees bias, and the second a posterior that is too wide or too narrow.
@@ -195,4 +224,4 @@ def main(cycles: int = 10) -> None:
 
 
 if __name__ == "__main__":
-    main(*map(int, sys.argv[1:]))
+    main(int(sys.argv[1]) if sys.argv[1:] else 10, *sys.argv[2:3])

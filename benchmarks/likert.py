@@ -14,16 +14,23 @@ from pathlib import Path
 import numpy as np
 from arviz_stats.base import array_stats
 
+from benchmarks import inputs
 from benchmarks import likert_published as published
 from benchmarks.harness import peak_megabytes, report, seconds
+from core.likert.analysis import analyse
 from core.likert.checks.psis import leave_one_out
 from core.likert.coding import MISSING, code
 from core.likert.comparison import compare
 from core.likert.fitting import fit, warm
 from core.likert.models import Specification
+from core.likert.request import LikertRequest
+from core.likert.result import LikertResult
 from core.likert.sampling.convergence import convergence
 from core.likert.simulation import TrueItem, simulate
-from core.tables.interpret import load
+from core.records import Record
+from core.tables.interpret import interpret, load
+from core.tables.read import read_table
+from core.tables.reading import Reading
 from core.tables.responses import Responses
 from core.work import Work
 from tests.folders import PUBLIC
@@ -144,6 +151,24 @@ def growth() -> None:
         report(what, fitted.seconds, "s", " ".join((note, *fitted.warnings)))
 
 
+class _Watching(Work):
+    """Notes when there is first something to read."""
+
+    first = np.inf
+
+    def publish(self, so_far: Record) -> None:
+        if isinstance(so_far, LikertResult) and so_far.traits:
+            self.first = min(self.first, time.perf_counter())
+
+
+def workflow() -> None:
+    table = read_table(inputs.likert_table(1500, 18, seed=0), "likert.csv", Reading())
+    work, start = _Watching(), time.perf_counter()
+    analyse(interpret(table, Reading()), LikertRequest(workflow=True), work)
+    report("The workflow, 1,500 × 18, two cores", time.perf_counter() - start, "s", "under 25")
+    report("Its first provisional result", work.first - start, "s", "under 3")
+
+
 def beside_arviz() -> None:
     draws = np.random.default_rng(0).normal(size=(200, 4, 500))
     log_likelihood = draws.reshape(200, -1)
@@ -165,6 +190,7 @@ def beside_arviz() -> None:
 def main() -> None:
     warm()
     tables = published.tables(PUBLIC)
+    workflow()
     large_table()
     published_fits(tables)
     beside_numpyro(tables[published.FINAL.data])

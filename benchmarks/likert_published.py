@@ -120,7 +120,7 @@ FITS = (
     ),
     Published(
         "20 items",
-        _model("grm-shared", "bifactor", dif=("gender", "District")),
+        _model("grm-shared", "bifactor", dif=("gender", "District"), dif_form="slopes"),
         means=_each("group_effect", "gender=1 District=2 District=3", -1.20, 0.02, -1.29)
         | _each("sd_item_shift", "gender=1 District=2 District=3", 0.53, 0.59, 0.40),
         answers=2913,

@@ -64,6 +64,29 @@ def side_by_side(function: Callable[[A], T], inputs: Sequence[A], threads: int) 
         pool.shutdown(wait=False, cancel_futures=True)
 
 
+class Pace:
+    """Tells the time left from how fast the progress has risen."""
+
+    _PATIENCE = 5.0
+    """Seconds, before which there is too little to go by, and below which nobody needs telling."""
+
+    def __init__(self) -> None:
+        self._first: tuple[float, float] | None = None
+
+    def with_time_left(self, label: str, fraction: float, now: float) -> str:
+        if self._first is None or now - self._first[0] < 1:
+            # Calls that were kept from before finish at once, and say nothing of the pace.
+            self._first = (self._first[0] if self._first else now, fraction)
+        elapsed, gained = now - self._first[0], fraction - self._first[1]
+        if elapsed < self._PATIENCE or gained < 0.01:
+            return label
+        left = elapsed * (1 - fraction) / gained
+        if left < self._PATIENCE:
+            return label
+        rough = f"{5 * round(left / 5)} s" if left < 90 else f"{round(left / 60)} min"
+        return f"{label}, about {rough} left"
+
+
 class Work:
     """Runs calls in this process: one after another, or on threads if they release the GIL."""
 
@@ -129,6 +152,10 @@ class Work:
 
     def publish(self, so_far: Record) -> None:
         """Offer the result so far, of the same type as the final one. Nobody looks here."""
+
+    def earlier(self) -> Record | None:
+        """The finished result that this request changes, where that has no kept calls to reuse."""
+        return None
 
     def attach(self, name: str, content: bytes) -> None:
         """Keep a bulky file beside the result, such as posterior draws."""

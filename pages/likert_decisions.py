@@ -63,3 +63,15 @@ clientside_callback(
     Input({"likert-tab": ALL}, "n_clicks"),
     prevent_initial_call=True,
 )
+
+# Otherwise an edit that was applied would come back with the request that it was made under.
+clientside_callback(
+    """(clicks) => {
+        if (!clicks.some(Boolean)) return;
+        for (const key of Object.keys(sessionStorage)) {
+            if (key.includes("likert-panel")) sessionStorage.removeItem(key);
+        }
+    }""",
+    Input({"likert-action": ALL, "panel": ALL}, "n_clicks"),
+    prevent_initial_call=True,
+)

@@ -26,14 +26,21 @@ class KeepingWork(Work):
     def __init__(self):
         super().__init__()
         self.kept, self.computed, self.published = {}, [], []
+        self.result_before = None
 
     def each(self, label, function, calls, *, span=(0.0, 1.0), keep=None):
         for index, call in enumerate(calls):
             key = fingerprint(call)
+            if keep is None:
+                yield index, function(*call)
+                continue
             if key not in self.kept:
                 self.kept[key] = round_trip(function(*call))
                 self.computed.append(self.kept[key].specification)
             yield index, self.kept[key]
+
+    def earlier(self):
+        return self.result_before
 
     def publish(self, so_far):
         self.published.append(so_far)
@@ -46,6 +53,16 @@ def instrument(dimensions="ab", items=4, persons=120, thresholds=(-1, 0, 1), cor
         for number in range(1, items + 1)
     ]
     return simulate(true, persons, seed=3, correlation=correlation)[0]
+
+
+def unnamed(responses):
+    """As read from a file whose names show no dimensions."""
+    return responses.replace(items=[item.replace(dimension="") for item in responses.items])
+
+
+def turned(responses, names):
+    """As if the file itself held these items unreversed."""
+    return responses.replace(answers=responses.mirrored(names).answers)
 
 
 def with_covariates(responses, **levels):

@@ -17,6 +17,7 @@ from components.data.source import Source, source
 from components.data.summary import KIND_NAMES, advice, sentence
 from components.design import conjoint_form
 from components.elements import aria, card, download_link, href, icon, link_button, notice
+from components.likert.form import caution
 from core.errors import InputError
 from core.tables import limits
 from core.tables.phrases import counted, listed
@@ -221,7 +222,7 @@ def _summary(shown: Source, offered: list[Control], choices: Choices) -> html.Se
     )
 
 
-def _options(responses: Responses, choices: Choices) -> html.Details:
+def _options(responses: Responses, choices: Choices) -> html.Details | html.Div:
     """Open if any was changed, so that no choice which the fit will follow is out of sight."""
     changed = {kind: choices.options.get(kind.key, {}) for kind in offered_kinds(responses)}
     forms = [
@@ -232,9 +233,12 @@ def _options(responses: Responses, choices: Choices) -> html.Details:
         )
         for kind, own in changed.items()
     ]
-    return html.Details(
+    options = html.Details(
         [html.Summary("Options of the analysis"), *forms], open=any(changed.values())
     )
+    if responses.kind == "likert" and (text := caution(responses)):
+        return html.Div([notice(text, "info"), options], className="stack")
+    return options
 
 
 def _question(question: Question) -> str:

@@ -72,7 +72,8 @@ def _undo(result: LikertResult, key: str) -> html.Button | None:
     if key == "model":
         words += f" with {structure_name(str(result.taken.structure))}"
     label = f"Undo: {shortened(words, 80)}"
-    if own.topic.nothing is not None and own.taken and own.follows and result.request.workflow:
+    by_itself = result.request.workflow or not given
+    if own.topic.nothing is not None and own.taken and own.follows and by_itself:
         return _button(label, "clear", key)
     return _button(label, "reset", key) if given else None
 
@@ -98,13 +99,17 @@ def way_on(tab: str, title: str) -> html.Div:
 
 def changes(result: LikertResult, action: str, key: str, values: Values) -> dict[str, Any]:
     """The fields of the request that a button changes. `values` are those of its panel."""
+    # The turned dimensions may not outlive a change of the dimensions.
+    unturned = {"turn": ()} if key == "moves" else {}
     match action:
         case "apply":
             return PANELS[key].changes(result, values)
         case "reset":
-            return _defaults(PANELS[key].fields)
+            return _defaults(PANELS[key].fields) | unturned
         case "clear":
-            return {key: TOPICS[key].nothing}
+            return {key: TOPICS[key].nothing} | unturned
         case "follow":
-            return {key: dict(result.recommended)[key]}
-    return {"workflow": True, **_defaults((*Decisions.model_fields, "dif_form", "references"))}
+            own = standings(result)[key]
+            return {key: own.taken + own.recommended if own.further else own.recommended} | unturned
+    others = ("turn", "dif_form", "references")
+    return {"workflow": True, **_defaults((*Decisions.model_fields, *others))}

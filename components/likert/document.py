@@ -5,7 +5,15 @@ from functools import partial
 
 from components.document import Block, Bullets, Document, Section, Table, Text
 from components.likert import methods, tables
-from components.likert.sections import comparing, convergence, final, findings, groups, preparation
+from components.likert.sections import (
+    comparing,
+    convergence,
+    final,
+    findings,
+    groups,
+    measured,
+    preparation,
+)
 from components.likert.sections.parts import controls, unreliable
 from components.likert.wording import TOPICS, agreeing, fit_name
 from components.numerals import number
@@ -22,6 +30,8 @@ def _changes(result: LikertResult) -> str:
     changes = []
     if taken.flip:
         changes.append(f"reversing {counted(len(taken.flip), 'item')}")
+    if taken.redundant:
+        changes.append(f"leaving out {listed(taken.redundant, 3)} as redundant")
     if taken.merge:
         words = TOPICS["merge"].words(taken.merge).removeprefix("merge")
         changes.append(f"merging categories{words if len(taken.merge) == 1 else ''}")
@@ -33,6 +43,8 @@ def _changes(result: LikertResult) -> str:
 
 def _verdict(result: LikertResult) -> str:
     fit = result.final
+    if fit is None and result.provisional:
+        return f"Provisional, from a quick fit. {measured.verdict(result)}"
     if fit is None:
         return f"{findings.dimensions(result)} No final model has been fitted yet."
     label = fit_name(fit.specification)
@@ -47,13 +59,30 @@ def _verdict(result: LikertResult) -> str:
         opening = f"The recommended model is {label}"
     else:
         opening = f"Your chosen model is {label}"
-    dif = f" {findings.dif(result.dif_fit)}" if result.dif_fit else ""
-    return f"{opening}{_changes(result)}. {findings.reliability(fit)}{dif}"
+    sentences = [
+        measured.verdict(result),
+        _why_one_trait(result),
+        findings.sample(result, fit),
+        f"{opening}{_changes(result)}.",
+        findings.omegas(fit),
+    ]
+    if tested := result.dif_fit:
+        sentences += [findings.dif(tested), findings.group_differences(tested, 1)]
+    return " ".join(filter(None, sentences))
+
+
+def _why_one_trait(result: LikertResult) -> str:
+    if result.request.structure or len(set(result.dimensions.values())) == 1:
+        return ""
+    why = result.link.note or result.dimensionality.note
+    why = why if result.request.workflow else result.reasons.get("structure", "")
+    return f"Only one trait could be fitted. {why}" if why else ""
 
 
 def _keying_warning(result: LikertResult) -> str:
     assert result.keying is not None
-    flipped, dropped = result.taken.flip or (), result.taken.drop or ()
+    flipped = result.taken.flip or ()
+    dropped = (*(result.taken.drop or ()), *(result.taken.redundant or ()))
     against = result.keying.against
     left = [name for name in result.still_against if name not in dropped]
     sentences = []
@@ -79,7 +108,7 @@ def _these(names: list[str], among: tuple[str, ...]) -> str:
 
 def _warnings(result: LikertResult) -> list[str]:
     warnings = [unreliable(fit) for fit in (result.final, result.dif) if fit and fit.warnings]
-    warnings.append(_keying_warning(result))
+    warnings += [_keying_warning(result), *measured.doubts(result)]
     stages = (result.dimensionality, result.discrimination, result.link)
     if any(fit.warnings for stage in stages for fit in stage.fits):
         warnings.append("Some of the fits that were compared carry a warning. Sampling lists them.")
@@ -97,7 +126,8 @@ def _facts(result: LikertResult) -> dict[str, str]:
         return {"Persons": f"{result.persons:,}", "Items": str(len(result.items))}
     left_out = len(fit.items) < len(result.items)
     return {
-        "Persons": f"{fit.answered.persons:,}",
+        "Persons": f"{fit.answered.persons:,}"
+        + f" of {result.persons:,}" * (fit.answered.persons < result.persons),
         "Items": f"{len(fit.items)} of {len(result.items)}" if left_out else str(len(fit.items)),
         "Answers": f"{fit.answered.answers:,}",
         "elpd LOO": f"{number(fit.loo.elpd, ',.1f')} (SE {number(fit.loo.se, ',.1f')})",
@@ -115,15 +145,16 @@ def _summary(result: LikertResult) -> Iterator[Block]:
             "Step 2, dimensionality": findings.ranking(result.dimensionality),
             "Step 3, discrimination": findings.weak_items(result),
             "Step 4, link": findings.ranking(result.link),
-            "Step 5, final model": findings.reliability(fit) if fit else "",
+            "Step 5, final model": findings.reliability(result) if fit else "",
             "Step 6, DIF": findings.dif(dif) if dif else "",
         }
         if result.taken.dif == ():
             steps["Step 6, DIF"] = "No covariate was tested."
         entries = [f"{step}. {finding or 'To come.'}" for step, finding in steps.items()]
         yield Bullets("What each step found", entries)
+        yield from measured.open_directions(result) if fit else measured.blocks(result)
     else:
-        yield Text("A single fit changes the answers only where you tell it to.")
+        yield Text("A single fit merges categories and drops weak items only if you tell it to.")
     yield Table("decisions", "Decisions", tables.decisions(result), headline=True)
     yield controls("ledger", result)
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise
 from typing import Any
 
@@ -22,7 +23,11 @@ Values = Mapping[str, Any]
 
 MODEL_LABELS = {key: f"{model.label} ({key})" for key, model in MODELS.items()}
 _STRUCTURE_LABELS = {key: structure.label for key, structure in STRUCTURES.items()}
-_DIF_FORMS = {"slopes": "A shift per item and level", "locations": "An item location per group"}
+_DIF_FORMS = {
+    "full": "Shifts and slopes, a difference per trait",
+    "slopes": "The paper's: shifts, one difference",
+    "locations": "The paper's: an item location per group",
+}
 
 
 def structure_labels(several: bool) -> dict[str, str]:
@@ -38,11 +43,15 @@ class Inputs:
     panel: str
 
     def __call__(self, name: str, value: Any, label: str) -> dict[str, Any]:
-        # A running analysis redraws the page as fits finish, which must not wipe an edit.
-        lasting = {"persistence": fingerprint(self.result.request), "persistence_type": "memory"}
+        # The page is drawn again as fits finish and when the run ends, which must not wipe an edit.
+        # `pages/likert_decisions.py` forgets the edits when a decision is taken.
         identity = {"likert-panel": self.panel, "name": name}
-        own = {"id": identity, "value": value, "label": label}
-        return own if self.result.complete else own | lasting
+        lasting = {"persistence": self._analysis, "persistence_type": "session"}
+        return {"id": identity, "value": value, "label": label, **lasting}
+
+    @cached_property
+    def _analysis(self) -> str:
+        return fingerprint(self.result.request, self.result.items, self.result.persons)
 
     def items(self, name: str, chosen: Iterable[str], label: str) -> html.Div:
         select = dmc.MultiSelect(
@@ -104,7 +113,10 @@ def _moves(result: LikertResult, values: Values) -> dict[str, Any]:
             if not (stayed and item in homes):
                 homes[item] = name
     after = ((item, homes.get(item.name, "")) for item in result.items)
-    return {"moves": {item.name: new for item, new in after if new != item.dimension}}
+    return {
+        "moves": {item.name: new for item, new in after if new != item.dimension},
+        "turn": tuple(name for name in result.turned if name in homes.values()),
+    }
 
 
 def _merge_inputs(make: Inputs) -> list[Any]:
@@ -218,6 +230,13 @@ PANELS = {
             "Keying",
             ("flip",),
             lambda make: [make.items("flip", make.result.taken.flip or (), "Items to reverse")],
+        ),
+        Panel(
+            "Repeats",
+            ("redundant",),
+            lambda make: [
+                make.items("redundant", make.result.taken.redundant or (), "Items to leave out")
+            ],
         ),
         Panel("Categories", ("merge",), _merge_inputs, _merge),
         Panel("Sample", ("sample",), _sample_inputs),

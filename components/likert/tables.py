@@ -6,11 +6,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from components.likert.wording import category_names, sentence_case, standings
+from components.likert.wording import category_names, reversed_on_reading, sentence_case, standings
+from components.measurement.scores import Column, person_frame
 from core.likert.comparison import Comparison
 from core.likert.fit_record import Estimate, Estimates, Fit
 from core.likert.result import LikertResult, Scale, Strength
 from core.likert.workflow.choosing import strength_of
+from core.tables.phrases import listed
 
 
 def _bounded(name: str, estimates: Estimates, index: Any = ...) -> dict[str, np.ndarray]:
@@ -35,13 +37,17 @@ def decisions(result: LikertResult) -> pd.DataFrame:
             sentence_case(own.topic.words(own.taken)),
             own.source,
             "The same"
-            if own.follows
+            if own.follows and not own.further
             else "None"
             if own.recommended is None
-            else sentence_case(own.topic.words(own.recommended)),
+            else sentence_case(own.advised),
         )
         for own in standings(result).values()
     ]
+    if result.turned:
+        rows.insert(2, ("Direction", f"Turn {listed(result.turned)}", "You", "None"))
+    if read := reversed_on_reading(result):
+        rows.insert(1, ("Keying of the table", f"Reverse {listed(read, 12)}", "You", "None"))
     return pd.DataFrame(rows, columns=["Topic", "Decision", "Taken by", "Recommendation"])
 
 
@@ -188,20 +194,48 @@ def reliability(fit: Fit) -> pd.DataFrame:
 
 def person_scores(result: LikertResult, fit: Fit) -> pd.DataFrame:
     own = fit.persons
-    columns: list[tuple[str, object]] = [(result.id_column, result.ids)]
+    columns: list[Column] = []
+    blank = np.array([1 if trait.scored else np.nan for trait in result.traits])
     # A bifactor fit has a general trait before one specific trait per dimension.
     split = len(own.traits) > len(fit.dimensions)
     for position, trait in enumerate(own.traits):
         name = f"{trait} specific" if split and position else trait
+        kept = blank[position - split] if position >= split else 1
         for suffix, field in (("score", "mean"), ("SD", "sd"), ("2.5%", "low"), ("97.5%", "high")):
-            columns.append((f"{name} {suffix}", dict(own.scores)[field][:, position].astype(float)))
-    if split:
-        wholes = zip(fit.dimensions, own.dimension_means.T.astype(float), strict=True)
-        columns += [(f"{name} whole score", values) for name, values in wholes]
-    return pd.concat([pd.Series(values, name=name) for name, values in columns], axis="columns")
+            values = dict(own.scores)[field][:, position].astype(float)
+            columns.append((f"{name} {suffix}", kept * values))
+    for position, name in enumerate(fit.dimensions if split else ()):
+        for suffix, whole in (("score", own.dimension_means), ("SD", own.dimension_sds)):
+            if whole is not None:
+                columns.append(
+                    (f"{name} {suffix}", blank[position] * whole[:, position].astype(float))
+                )
+    return person_frame(result.id_column, result.ids, columns)
+
+
+def _trait_differences(fit: Fit) -> pd.DataFrame:
+    frames = [
+        pd.DataFrame(
+            {
+                "Covariate": own.covariate,
+                "Level": own.level,
+                "Persons": own.persons,
+                "Reference": own.reference,
+                "Persons in the reference": own.reference_persons,
+                "Trait": fit.dimensions,
+                **_bounded("Difference", own.differences),
+                **_bounded("SD ratio", own.sd_ratios),
+            }
+        )
+        for own in fit.dif
+        if own.differences and own.sd_ratios
+    ]
+    return pd.concat(frames, ignore_index=True)
 
 
 def group_differences(fit: Fit) -> pd.DataFrame:
+    if fit.dif[0].differences:
+        return _trait_differences(fit)
     return pd.DataFrame(
         {
             "Covariate": own.covariate,
@@ -227,12 +261,14 @@ def item_shifts(fit: Fit) -> pd.DataFrame:
                 "Level": own.level,
                 "Reference": own.reference,
                 **_bounded("Shift", own.shifts),
-                "Excludes 0": own.flagged,
+                "Excludes 0": own.shifted,
+                **(_bounded("Slope ratio", own.slope_ratios) if own.slope_ratios else {}),
+                "DIF": np.select([own.borderline, own.flagged], ["borderline", "yes"], "no"),
             }
         )
         for own in fit.dif
     ]
-    return pd.concat(frames).sort_values("Excludes 0", ascending=False, kind="stable")
+    return pd.concat(frames).sort_values("DIF", key=lambda own: own == "no", kind="stable")
 
 
 def raw_parameters(fit: Fit) -> pd.DataFrame:

@@ -1,7 +1,8 @@
 """Numbers, categories and decisions in words."""
 
+from collections import Counter
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from components.numerals import number
@@ -10,9 +11,10 @@ from core.likert.models import MODELS, STRUCTURES, Specification
 from core.likert.request import Merge
 from core.likert.result import LikertResult, Scale
 from core.likert.workflow.categories import merged_code, spelt
-from core.tables.phrases import listed
+from core.tables.phrases import counted, listed
 
 NO_DIMENSION = "no dimension"
+_MOVES_IN_FULL = 5
 
 
 def interval(estimate: Estimate) -> str:
@@ -57,6 +59,11 @@ def _merge(merge: Merge) -> str:
 def _moves(moves: dict[str, str]) -> str:
     if not moves:
         return "keep the dimensions as read"
+    if len(moves) > _MOVES_IN_FULL:
+        sizes = Counter(moves.values())
+        return "put " + listed(
+            (f"{counted(size, 'item')} in {to or NO_DIMENSION}" for to, size in sizes.items()), 8
+        )
     return "move " + listed([f"{item} to {to or NO_DIMENSION}" for item, to in moves.items()])
 
 
@@ -80,6 +87,7 @@ TOPICS = {
     for topic in (
         Topic("moves", "Dimensions", _moves, {}),
         Topic("flip", "Keying", _unless_none("reverse", "reverse no item"), ()),
+        Topic("redundant", "Repeats", _unless_none("leave out", "leave out no item"), ()),
         Topic(
             "merge",
             "Categories",
@@ -125,9 +133,19 @@ class Standing:
     recommended: Any
     given: bool
     reason: str
+    further: bool = False
+    """Whether the recommendation adds to what was taken, having seen only the rest."""
+
+    @property
+    def advised(self) -> str:
+        if self.further:
+            return _unless_none("also drop", "drop no other item")(self.recommended)
+        return self.topic.words(self.recommended)
 
     @property
     def follows(self) -> bool:
+        if self.further:
+            return not self.recommended
         if isinstance(self.taken, tuple) and self.recommended is not None:
             return set(self.taken) == set(self.recommended)
         return bool(self.taken == self.recommended)
@@ -137,13 +155,25 @@ class Standing:
         return "You" if self.given else "Recommendation" if self.follows else "Default"
 
 
+def reversed_on_reading(result: LikertResult) -> list[str]:
+    return [item.name for item in result.items if item.reversed]
+
+
 def standings(result: LikertResult) -> dict[str, Standing]:
-    """The decisions that have been reached, in order. A sample is no topic for a small table."""
+    """The decisions that have been reached, in order. A sample or repeats only if there are any."""
     taken, recommended, given = map(dict, (result.taken, result.recommended, result.request))
-    return {
+    found = {
         name: Standing(
             topic, taken[name], recommended[name], given[name] is not None, result.reasons[name]
         )
         for name, topic in TOPICS.items()
-        if taken[name] is not None and (name != "sample" or taken[name] or recommended[name])
+        if taken[name] is not None
+        and (name not in ("sample", "redundant") or taken[name] or recommended[name])
     }
+    if "flip" in found and reversed_on_reading(result):
+        words = _unless_none("also reverse", "reverse no other item")
+        found["flip"] = replace(found["flip"], topic=replace(TOPICS["flip"], words=words))
+    if not result.request.workflow and taken["drop"] and recommended["drop"] is not None:
+        others = tuple(name for name in recommended["drop"] if name not in taken["drop"])
+        found["drop"] = replace(found["drop"], recommended=others, further=True)
+    return found

@@ -1,5 +1,7 @@
 """`scalewright likert`: one Bayesian model, or the whole validation workflow."""
 
+from collections.abc import Iterable
+from itertools import compress
 from typing import TYPE_CHECKING, Any
 
 from components.terminal.command import AnalysisCommand, Option, list_option, mapping_option
@@ -7,7 +9,7 @@ from components.terminal.tables import TABLE_OPTIONS
 from core.errors import InputError
 
 if TYPE_CHECKING:
-    from core.likert.fit_record import Estimate, Fit
+    from core.likert.fit_record import Estimate, Estimates, Fit
     from core.likert.request import Merge
     from core.likert.result import LikertResult
 
@@ -64,12 +66,15 @@ OPTIONS = (
     ),
     list_option("--drop", "drop", "items to leave out of the final model", "PATTERN"),
     list_option("--flip", "flip", "items to reverse after the keying check", "PATTERN"),
+    list_option("--turn", "turn", "dimensions whose other end is to be high", "DIMENSION"),
+    list_option("--redundant", "redundant", "items to leave out for repeating another", "PATTERN"),
     mapping_option("--move", "moves", "give items another dimension", "PATTERN=DIMENSION"),
     list_option("--dif", "dif", "covariates to test for differential item functioning", "COLUMN"),
     Option(
         "--dif-form",
         "dif_form",
-        "slopes (a shift per item and level) or locations (correlated, for one covariate)",
+        "full (the default: shifts, slopes and a difference per trait), or the paper's slopes "
+        "(shifts and one difference) or locations (correlated, for one covariate)",
         {"metavar": "FORM"},
     ),
     mapping_option("--reference", "references", "by default the largest level", "COLUMN=LEVEL"),
@@ -85,7 +90,7 @@ OPTIONS = (
         "--prior",
         "priors",
         "threshold, person_sd, item_sd, gap_sd, discrimination, discrimination_sd, dif_sd, "
-        "group_effect or correlation",
+        "tilt_sd, group_effect or correlation",
         "NAME=SCALE",
         _changed,
     ),
@@ -124,7 +129,7 @@ def _fit_summary(fit: "Fit") -> dict[str, Any]:
             "omega_h": _median(reliability.omega_h),
             "ecv": _median(reliability.ecv),
             "general_share": _median(reliability.general_share),
-            "sum_score": reliability.sum_score.median,
+            "sum_score": _median(reliability.sum_score),
             "eap": {own.trait: own.eap for own in reliability.traits},
             "rmu": {own.trait: own.rmu.mean for own in reliability.traits},
         },
@@ -140,12 +145,26 @@ def _fit_summary(fit: "Fit") -> dict[str, Any]:
     }
 
 
+def _by_name(names: Iterable[str], estimates: "Estimates | None") -> dict[str, Any] | None:
+    if estimates is None:
+        return None
+    return {name: estimates.at(k).model_dump() for k, name in enumerate(names)}
+
+
 def _contrasts(fit: "Fit") -> list[dict[str, Any]]:
+    items, arrays = (
+        [item.name for item in fit.items],
+        {"raw_shifts", "shifts", "differences", "sd_ratios", "slope_ratios"},
+    )
     return [
         {
-            **own.model_dump(exclude={"shifts", "raw_shifts"}),
-            "shifts": {i.name: own.shifts.at(j).model_dump() for j, i in enumerate(fit.items)},
-            "flagged": [i.name for i, flag in zip(fit.items, own.flagged, strict=True) if flag],
+            **own.model_dump(exclude=arrays),
+            "differences": _by_name(fit.dimensions, own.differences),
+            "sd_ratios": _by_name(fit.dimensions, own.sd_ratios),
+            "shifts": _by_name(items, own.shifts),
+            "slope_ratios": _by_name(items, own.slope_ratios),
+            "flagged": list(compress(items, own.flagged)),
+            "borderline": list(compress(items, own.borderline)),
         }
         for own in fit.dif
     ]
@@ -155,6 +174,7 @@ def summary(result: "LikertResult") -> dict[str, Any]:
     assert result.final is not None and result.keying is not None
     data = {
         **_fit_summary(result.final),
+        "dimensions": {own.name: [item.name for item in own.items] for own in result.traits},
         "against_dimension": list(result.keying.against),
         "decisions": result.taken.model_dump(mode="json"),
         "recommended": result.recommended.model_dump(mode="json"),

@@ -21,7 +21,7 @@ from core.runs.outcome import Outcome, run
 from core.runs.requests import Request
 from core.runs.settings import Settings, cores
 from core.tables.reading import Reading
-from core.work import Work
+from core.work import Pace, Work
 
 if TYPE_CHECKING:
     from components.reports.exports import Export
@@ -50,8 +50,10 @@ class _Progress:
 
     def __init__(self) -> None:
         self._printed = time.monotonic()
+        self._pace = Pace()
 
     def __call__(self, label: str, fraction: float) -> None:
+        label = self._pace.with_time_left(label, fraction, time.monotonic())
         if time.monotonic() - self._printed > _SECONDS_BETWEEN_LINES:
             self._printed = time.monotonic()
             print(f"{fraction:4.0%} {label}", file=sys.stderr, flush=True)

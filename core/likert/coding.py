@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from core.errors import InputError
 from core.likert.fit_record import Answered, FittedItem
 from core.likert.models import Specification
-from core.measurement.screening import Limits, refuse_beyond, varying
+from core.measurement.screening import Limits, varying
 from core.records import fingerprint
 from core.tables.phrases import listed
 from core.tables.responses import Responses
@@ -18,6 +18,9 @@ from core.tables.responses import Responses
 LIMITS = Limits(least_persons=10, most_items=200, most_answers=500_000, most_dimensions=16)
 MAX_PERSON_TRAITS = 60_000
 """Persons times dimensions."""
+SAMPLE_SHARE = 0.3
+"""Of the limits, what a sample fills. That pins the items down, in a fraction of the time."""
+_KEPT_OF_A_LEVEL = 100
 MAX_CATEGORIES = 11
 MAX_LEVELS = 10
 MIN_LEVEL_PERSONS = 5
@@ -98,13 +101,15 @@ def code(responses: Responses, specification: Specification) -> Coded:
     responses, notes = varying(responses, keep_lone_answers=True)
     input_rows, answering = len(responses.answers), responses.answering
     rows = _rows_with_covariates(responses, specification, answering, notes)
+    eligible, dimensions = len(rows), dimensions_of(responses, specification)[0]
+    if size := sample_size(np.isfinite(responses.answers)[rows], len(dimensions)):
+        rows = _drawn(responses, specification, rows, size)
     levels, design = _dummies(responses, specification, rows)
     responses = responses.model_copy(update={"answers": responses.answers[rows]})
     responses, among_these = varying(responses, keep_lone_answers=True)
     notes += among_these
-    dimensions, dimension = _dimensions(responses, specification)
+    dimensions, dimension = dimensions_of(responses, specification)
     LIMITS.check(responses, len(dimensions))
-    refuse_beyond(len(rows) * len(dimensions), MAX_PERSON_TRAITS, "traits (persons × dimensions)")
     scale, used = _scales(responses, notes)
     categories = np.full(responses.answers.T.shape, MISSING, dtype=np.int8)
     for row, answers, number in zip(categories, responses.answers.T, scale, strict=True):
@@ -127,12 +132,32 @@ def code(responses: Responses, specification: Specification) -> Coded:
             fingerprint=_answers_fingerprint(responses, categories, rows),
             persons=len(rows),
             answers=int((categories != MISSING).sum()),
-            without_covariate=len(answering) - len(rows),
+            without_covariate=len(answering) - eligible,
+            sampled_from=eligible if size else 0,
         ),
         notes=tuple(notes),
     )
     _check_groups_vary(coded)
     return coded
+
+
+def sample_size(given: NDArray[np.bool_], dimensions: int) -> int:
+    """For (persons, items) past the sampler's limits, how many persons it takes. Otherwise 0."""
+    persons = given.any(axis=1).sum()
+    excess = max(given.sum() / LIMITS.most_answers, persons * dimensions / MAX_PERSON_TRAITS)
+    return int(round(SAMPLE_SHARE * persons / excess, -2)) if excess > 1 else 0
+
+
+def _drawn(
+    responses: Responses, specification: Specification, rows: NDArray[np.int64], size: int
+) -> NDArray[np.int64]:
+    """The same for every model, so that fits can be ranked. Small groups are not thinned out."""
+    shuffled = np.random.default_rng(0).permutation(rows)
+    kept = [shuffled[:size]]
+    for covariate in specification.dif:
+        values = np.array(responses.covariates[covariate], dtype=object)[shuffled]
+        kept += [shuffled[values == level][:_KEPT_OF_A_LEVEL] for level in set(values)]
+    return np.unique(np.concatenate(kept))
 
 
 def _answers_fingerprint(
@@ -220,7 +245,7 @@ def _check_groups_vary(coded: Coded) -> None:
                 )
 
 
-def _dimensions(
+def dimensions_of(
     responses: Responses, specification: Specification
 ) -> tuple[tuple[str, ...], list[int]]:
     if specification.structure == "unidimensional":

@@ -8,9 +8,12 @@ from numpy.typing import NDArray
 from core.errors import InputError
 from core.likert.fit_record import Fit
 from core.likert.models import Specification
+from core.measurement.ties import leaders
+from core.numerics.estimates import Z_95, Measure
 from core.records import Record
 
-TIE_STANDARD_ERRORS = 2.0
+NEGLIGIBLE_ELPD = 4
+"""Near-identical models have a standard error so small that sampling noise would exceed it."""
 
 
 class Ranked(Record):
@@ -32,15 +35,19 @@ class Ranked(Record):
     warnings: tuple[str, ...]
 
     @property
-    def tied(self) -> bool:
-        """Whether it is the best fit or cannot be told from it."""
-        return -self.difference <= TIE_STANDARD_ERRORS * self.difference_se
+    def behind(self) -> Measure:
+        return Measure(value=self.difference, se=max(self.difference_se, NEGLIGIBLE_ELPD / Z_95))
 
 
 class Comparison(Record):
     """Fits from the best to the worst."""
 
     rows: tuple[Ranked, ...]
+
+    @property
+    def tied(self) -> list[Ranked]:
+        """The best fit, and those that cannot be told from it."""
+        return leaders(self.rows, lambda row: row.behind)
 
 
 def compare(fits: Sequence[Fit]) -> Comparison:

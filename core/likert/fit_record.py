@@ -14,6 +14,8 @@ from core.records import Array, Record
 
 HIGH_PARETO_K = 0.7
 MISFIT_PPP = 0.05
+BORDERLINE = 0.5
+"""In posterior SDs: how narrowly an interval may exclude a value for the finding to be unsure."""
 MEAN_SQUARE_RANGE = (0.5, 1.5)
 
 
@@ -49,6 +51,10 @@ class Estimates(Record):
 
     def at(self, *index: int) -> Estimate:
         return Estimate(**{name: float(values[index]) for name, values in self})
+
+    def clearance(self, value: float) -> NDArray[np.float64]:
+        """How far the intervals stay from a value, in posterior SDs. Negative if they hold it."""
+        return np.maximum(self.low - value, value - self.high) / self.sd
 
 
 class Parameter(Estimate):
@@ -125,6 +131,8 @@ class Answered(Record):
     answers: int
     without_covariate: int = 0
     """Persons with answers who were left out for a missing or rare covariate level."""
+    sampled_from: int = 0
+    """If the table is past the sampler's limits, the persons from whom these were drawn."""
 
 
 class FittedItem(Record):
@@ -192,10 +200,13 @@ class TraitReliability(Record):
 
 
 class Reliability(Record):
-    """The omegas need the cumulative link, and the three after the first a bifactor structure."""
+    """The omegas need the cumulative link, and the three after the first a bifactor structure.
+
+    Correlated traits get a sum score and an ω total only where a general trait carries their sum.
+    """
 
     traits: tuple[TraitReliability, ...]
-    sum_score: Estimate
+    sum_score: Estimate | None
     """The true-score share of the variance of the sum of all answers. Valid under either link."""
     dimension_sum_scores: Estimates
     """(dimensions,): the same for each dimension's own sum."""
@@ -207,9 +218,9 @@ class Reliability(Record):
 
 
 class PersonScores(Record):
-    """Standardised, a row per row of the input, NaN for persons whom the fit did not see.
+    """Standardised, a row per row of the input, NaN for persons without any answer.
 
-    In a DIF fit they are relative to the person's own group.
+    In a DIF fit everybody is on the scale of the reference group.
     """
 
     traits: tuple[str, ...]
@@ -218,6 +229,8 @@ class PersonScores(Record):
     """(rows, traits)"""
     dimension_means: Array
     """(rows, dimensions): the whole trait behind each dimension, on the scale of its items."""
+    dimension_sds: Array | None = None
+    """Results of the first release lack them, and their scores are relative to each group."""
 
 
 class Contrast(Record):
@@ -229,16 +242,41 @@ class Contrast(Record):
     persons: int
     reference_persons: int
     difference: Estimate
-    """The main effect, in trait SDs (the root mean square SD if there are several dimensions)."""
+    """Over all dimensions: the mean effect, in their root mean square SD."""
     raw_difference: Estimate
     shifts: Estimates
     """(items,): each item's shift beyond the main effect, in SDs of its dimension."""
     raw_shifts: Estimates
+    differences: Estimates | None = None
+    """(dimensions,): in the reference's SD of each. Only the full form has this and the rest."""
+    sd_ratios: Estimates | None = None
+    """(dimensions,): the level's trait SD over the reference's."""
+    slope_ratios: Estimates | None = None
+    """(items,): the item's discrimination in the level, over that in the reference."""
+
+    @property
+    def shifted(self) -> NDArray[np.bool_]:
+        return self.shifts.clearance(0) > 0
+
+    @property
+    def tilted(self) -> NDArray[np.bool_]:
+        return self._tilt_clearance > 0
 
     @property
     def flagged(self) -> NDArray[np.bool_]:
-        """The items whose interval excludes zero."""
-        return (self.shifts.low > 0) | (self.shifts.high < 0)
+        """The items with an interval that excludes no shift, or an equal slope."""
+        return self.shifted | self.tilted
+
+    @property
+    def borderline(self) -> NDArray[np.bool_]:
+        """Those that are flagged, but only just."""
+        clearance = np.maximum(self.shifts.clearance(0), self._tilt_clearance)
+        return self.flagged & (clearance < BORDERLINE)
+
+    @property
+    def _tilt_clearance(self) -> NDArray[np.float64]:
+        ratios = self.slope_ratios
+        return ratios.clearance(1) if ratios else np.full(len(self.shifts.mean), -np.inf)
 
 
 class Curves(Record):

@@ -22,12 +22,13 @@ from core.likert.fit_record import (
     Fit,
     Loo,
     Parameter,
-    PersonScores,
     Traces,
     Variable,
 )
+from core.likert.marginal import glance
 from core.likert.models import MODELS, Specification, Targets
 from core.likert.sampling.sampler import Sample, sample
+from core.likert.scoring import person_scores
 from core.likert.simulation import TrueItem, simulate
 from core.likert.standardised import Standardised, person_traits
 from core.numerics.arrays import Floats
@@ -76,7 +77,7 @@ def fit(
     loo = _loo(coded, elpd, pareto_k, replication, refit)
 
     standardised = Standardised.of(drawn.posterior)
-    traits, dimension_means = person_traits(drawn, generator)
+    persons = person_traits(drawn, generator)
     parameters, traces = _parameters(drawn)
     checkpoint(0.97)
     return Fit(
@@ -92,13 +93,13 @@ def fit(
         loo=loo,
         item_fit=replication.item_fit,
         predictive=replication.counts,
-        reliability=reliability(standardised, link, traits, generator),
-        persons=_person_scores(drawn, traits, dimension_means),
+        reliability=reliability(standardised, link, persons.traits, generator),
+        persons=person_scores(responses, standardised, link, persons),
         dif=standardised.contrasts(),
         curves=standardised.curves(link),
         traces=traces,
         notes=coded.notes,
-        draws=_draws(drawn, traits),
+        draws=_draws(drawn, persons.traits),
         seconds=time.perf_counter() - started,
     )
 
@@ -107,6 +108,7 @@ def warm() -> None:
     """Compile the kernels, or load them from numba's cache. All models share the same ones."""
     items = [TrueItem(name=str(number), thresholds=(-1, 1)) for number in range(4)]
     responses, _ = simulate(items, persons=30, seed=0)
+    glance(responses, Specification())
     fit(responses, Specification(model="rsm"), 0, targets=Targets(rhat=2, ess=20, max_draws=50))
 
 
@@ -180,28 +182,6 @@ def _diagnostics(
         steps_per_draw=steps.mean(),
         sampling_seconds=seconds,
         targets=targets,
-    )
-
-
-def _person_scores(
-    drawn: Sample, traits: NDArray[np.float32], dimension_means: Floats
-) -> PersonScores:
-    coded = drawn.posterior.coded
-
-    def by_input_row(values: Floats) -> NDArray[np.float32]:
-        rows = np.full((coded.input_rows, len(values)), np.nan, np.float32)
-        rows[coded.rows] = values.T
-        return rows
-
-    each = []
-    for own in traits.swapaxes(0, 1):
-        checkpoint(0.98)
-        each.append(dict(Estimates.of(own)))
-    fields = {field: by_input_row(np.array([own[field] for own in each])) for field in each[0]}
-    return PersonScores(
-        traits=drawn.posterior.traits,
-        scores=Estimates(**fields),
-        dimension_means=by_input_row(dimension_means),
     )
 
 

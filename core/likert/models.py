@@ -1,5 +1,6 @@
 """The six models and three structures, their priors, and their curves in plain NumPy."""
 
+import re
 from dataclasses import dataclass
 from typing import Annotated, Literal, Self
 
@@ -13,7 +14,7 @@ from core.records import Record
 Link = Literal["adjacent", "cumulative"]
 ModelKey = Literal["rsm", "pcm", "grsm", "gpcm", "grm-shared", "grm"]
 StructureKey = Literal["unidimensional", "correlated", "bifactor"]
-DifForm = Literal["slopes", "locations"]
+DifForm = Literal["full", "slopes", "locations"]
 
 
 @dataclass(frozen=True)
@@ -27,7 +28,12 @@ class Model:
     """Whether each item spaces its own thresholds. Otherwise a scale's items share the spacing."""
     free_discrimination: bool
     description: str
-    citation: str
+    reference: str
+
+    @property
+    def citation(self) -> str:
+        """Such as "Andrich (1978)"."""
+        return re.sub(r",.*? (\(\d+\)).*", r" \1", self.reference)
 
     @property
     def equation(self) -> str:
@@ -53,6 +59,11 @@ class Structure:
     equation: str
 
 
+_MURAKI = (
+    "Muraki, E. (1992). A generalized partial credit model: Application of an EM algorithm. "
+    "Applied Psychological Measurement, 16(2), 159–176."
+)
+
 MODELS: dict[str, Model] = {
     model.key: model
     for model in (
@@ -63,7 +74,9 @@ MODELS: dict[str, Model] = {
             item_thresholds=False,
             free_discrimination=False,
             description="Items differ only in how easy they are to agree with.",
-            citation="Andrich (1978)",
+            reference="Andrich, D. (1978). "
+            "A rating formulation for ordered response categories. Psychometrika, 43(4), "
+            "561–573.",
         ),
         Model(
             key="pcm",
@@ -72,7 +85,8 @@ MODELS: dict[str, Model] = {
             item_thresholds=True,
             free_discrimination=False,
             description="Each item has its own thresholds, and all discriminate equally.",
-            citation="Masters (1982)",
+            reference="Masters, G. N. (1982). "
+            "A Rasch model for partial credit scoring. Psychometrika, 47(2), 149–174.",
         ),
         Model(
             key="grsm",
@@ -81,7 +95,7 @@ MODELS: dict[str, Model] = {
             item_thresholds=False,
             free_discrimination=True,
             description="Items share their thresholds and differ in discrimination.",
-            citation="Muraki (1992)",
+            reference=_MURAKI,
         ),
         Model(
             key="gpcm",
@@ -90,7 +104,7 @@ MODELS: dict[str, Model] = {
             item_thresholds=True,
             free_discrimination=True,
             description="Each item has its own thresholds and its own discrimination.",
-            citation="Muraki (1992)",
+            reference=_MURAKI,
         ),
         Model(
             key="grm-shared",
@@ -100,7 +114,9 @@ MODELS: dict[str, Model] = {
             free_discrimination=True,
             description="One ordered set of thresholds, moved as a whole for each item. "
             "This is the model that Zhang & Pampaka (2026) call GRM.",
-            citation="Muraki (1990)",
+            reference="Muraki, E. (1990). "
+            "Fitting a polytomous item response model to Likert-type data. Applied "
+            "Psychological Measurement, 14(1), 59–71.",
         ),
         Model(
             key="grm",
@@ -110,7 +126,9 @@ MODELS: dict[str, Model] = {
             free_discrimination=True,
             description="The textbook graded response model: each item has its own ordered "
             "thresholds and its own discrimination.",
-            citation="Samejima (1969)",
+            reference="Samejima, F. (1969). "
+            "Estimation of latent ability using a response pattern of graded scores. "
+            "Psychometrika Monograph Supplement, 17.",
         ),
     )
 }
@@ -159,10 +177,10 @@ class Priors(Record):
     discrimination_sd: Scale = Field(
         default=1.0, description="SD of log discriminations: half-normal scale"
     )
-    dif_sd: Scale = Field(default=3.0, description="SDs of DIF slopes: half-normal scale")
-    group_effect: Scale | None = Field(
-        default=None, description="Group differences: normal SD, or flat if empty"
-    )
+    dif_sd: Scale = Field(default=3.0, description="SDs of DIF shifts: half-normal scale")
+    tilt_sd: Scale = Field(default=0.3, description="SDs of DIF tilts: half-normal scale")
+    group_effect: Scale | None = Field(default=None, description="Group differences: normal SD")
+    """If not given, it is flat in the paper's forms of DIF, and else twice `person_sd`."""
     correlation: float = Field(default=2.0, ge=1, le=50, description="Correlations: LKJ shape")
 
 
@@ -173,8 +191,10 @@ class Specification(Record):
     structure: StructureKey = "unidimensional"
     dif: tuple[str, ...] = Field(default=(), max_length=4)
     """Covariates whose levels may shift the trait and each item."""
-    dif_form: DifForm = "slopes"
-    """`slopes`: independent item shifts. `locations`: an item location per group, correlated."""
+    dif_form: DifForm = "full"
+    """`full`: a mean and an SD per group and trait, and a shift and a tilt of each item. The others
+    are the paper's, with one difference for all traits. `slopes`: independent item shifts.
+    `locations`: an item location per group, correlated."""
     references: dict[str, str] = {}
     """A covariate's reference level. Its most frequent level if not given."""
     priors: Priors = Priors()
@@ -185,7 +205,7 @@ class Specification(Record):
             raise ValueError("A covariate is named twice for DIF. Name each once.")
         if self.dif_form == "locations" and len(self.dif) > 1:
             raise ValueError(
-                "A location per group needs a single covariate. Choose one, or use item slopes."
+                "A location per group needs a single covariate. Choose one, or another form."
             )
         return self
 

@@ -6,6 +6,7 @@ from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from core.likert.coding import Coded
 from core.likert.density.layout import (
@@ -25,6 +26,8 @@ from core.numerics.arrays import Floats
 
 GENERAL = "general"
 ITEM_AXIS = "item"
+_LOWEST_ANCHOR = -0.8
+"""Keeps a group's trait from vanishing or turning over where most items fail in it."""
 
 
 class Snapshot(NamedTuple):
@@ -55,6 +58,13 @@ def snapshot(space: Workspace) -> Snapshot:
     )
 
 
+def typical(values: Floats) -> Floats:
+    """Along the last axis, the mean of the majority that lie closest together."""
+    majorities = sliding_window_view(np.sort(values), values.shape[-1] // 2 + 1, axis=-1)
+    closest = (majorities[..., -1] - majorities[..., 0]).argmin(axis=-1, keepdims=True)
+    return np.take_along_axis(majorities.mean(axis=-1), closest, axis=-1)[..., 0]
+
+
 @dataclass(frozen=True)
 class Posterior:
     """Every array here starts with the axes (chains, draws)."""
@@ -73,20 +83,55 @@ class Posterior:
     def discrimination(self) -> Floats:
         return self.sampled.discrimination / self.unit
 
+    def _of_groups(self, part: int) -> Floats:
+        count, levels = len(self.layout.level_shares), self.layout.levels
+        first = self.layout.scale_starts[-1] + part * count
+        values = self.sampled.position[..., first : first + count]
+        shape = (*values.shape[:2], levels, len(self.coded.dimensions))
+        return values.reshape(shape) if self.layout.tilted else values[..., None] * np.ones(shape)
+
     @property
     def group_effects(self) -> Floats:
-        first = self.layout.scale_starts[-1]
-        return self.sampled.position[..., first : first + len(self.coded.levels)] * self.unit
+        """(..., levels, dimensions). The paper's forms have the same for every dimension."""
+        return self._of_groups(0) * self.unit[..., None]
+
+    @property
+    def group_stretches(self) -> Floats:
+        """(..., levels, dimensions): what a level adds to the log of the trait's SD."""
+        return self._of_groups(1) if self.layout.tilted else np.zeros_like(self.group_effects)
 
     @property
     def total_shifts(self) -> Floats:
         """(..., levels, items): group effect plus item shift, in logits."""
-        return self._effects(LOCATIONS)[..., int(self.layout.located) :, :]
+        first = int(self.layout.located)
+        return self._effects(LOCATIONS)[..., first : first + self.layout.levels, :]
+
+    @property
+    def tilts(self) -> Floats:
+        """(..., levels, items): the share by which a level raises the slope. Or no rows."""
+        return self._effects(LOCATIONS)[..., self.layout.located + self.layout.levels :, :]
 
     @property
     def shifts(self) -> Floats:
         """(..., levels, items)"""
-        return self.total_shifts / self.discrimination[..., None, :] - self.group_effects[..., None]
+        effects = self.group_effects[..., self.coded.dimension]
+        return self.total_shifts / self.discrimination[..., None, :] - effects
+
+    @cached_property
+    def anchors(self) -> tuple[Floats, Floats]:
+        """The typical shift and tilt of each dimension's items, as (..., levels, dimensions).
+
+        The answers cannot tell these from a group's mean and SD, and results count them as such.
+        The priors alone would take the mean item, which one biased item of a few drags along.
+        """
+        if not self.layout.tilted:
+            return np.zeros_like(self.group_effects), np.zeros_like(self.group_effects)
+        members = [self.coded.dimension == own for own in range(len(self.coded.dimensions))]
+        shifts, tilts = (
+            np.stack([typical(values[..., own]) for own in members], axis=-1)
+            for values in (self.shifts, self.tilts)
+        )
+        return shifts, np.maximum(tilts, _LOWEST_ANCHOR)
 
     @property
     def trait_covariance(self) -> Floats:
@@ -161,10 +206,18 @@ class Posterior:
         layout, coded, sds = self.layout, self.coded, self.sds(LOCATIONS)
         items = {ITEM_AXIS: coded.names}
         levels = {"level": tuple(f"{level.covariate}={level.name}" for level in coded.levels)}
+        several = layout.tilted and len(coded.dimensions) > 1
+        by_trait = levels | {"dimension": coded.dimensions} if several else levels
+        own = (..., slice(None) if several else 0)
         found = {
-            "group_effect": Variable(values=self.group_effects, axes=levels),
+            "group_effect": Variable(values=self.group_effects[own], axes=by_trait),
             "item_shift": Variable(values=self.shifts.swapaxes(-1, -2), axes=items | levels),
         }
+        if layout.tilted:
+            sds, tilt_sds = np.split(sds, [-layout.levels], axis=-1)
+            found["group_stretch"] = Variable(values=self.group_stretches[own], axes=by_trait)
+            found["item_tilt"] = Variable(values=self.tilts.swapaxes(-1, -2), axes=items | levels)
+            found["sd_item_tilt"] = Variable(values=tilt_sds, axes=levels)
         if layout.located:
             starts = layout.scale_starts
             totals = np.add.reduceat(self.sampled.thresholds, starts[:-1], axis=-1)

@@ -34,6 +34,8 @@ class Decisions(Record):
     """The new dimension of each item, or pattern of items, that leaves the one it was read with."""
     flip: Patterns | None = None
     """The items to reverse."""
+    redundant: Patterns | None = None
+    """The items to leave out before any fit, because they repeat another."""
     merge: Annotated[tuple[Merge, ...], Field(max_length=100)] | None = None
     sample: int | None = Field(default=None, ge=0)
     """On how many persons, drawn at random, models are compared. 0 takes everybody."""
@@ -60,12 +62,15 @@ class Decisions(Record):
 class LikertRequest(Decisions):
     """In the workflow, an open decision follows the recommendation.
 
-    A single fit recommends too, but changes no answer and tests no covariate unless told to.
+    A single fit takes its dimensions, keying and repeats from it too. It merges no category, drops
+    no weak item and tests no covariate unless told to.
     """
 
     kind: Literal["likert"] = "likert"
     workflow: bool = False
-    dif_form: DifForm = "slopes"
+    turn: Patterns = ()
+    """The dimensions whose other end is to be high."""
+    dif_form: DifForm = "full"
     references: dict[str, str] = {}
     priors: Priors = Priors()
     targets: Targets = Targets()

@@ -4,7 +4,7 @@ Only the priors hold the raw scale, and its drift would widen every interval.
 """
 
 from dataclasses import dataclass
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -77,45 +77,68 @@ class Standardised:
 
     def contrasts(self) -> tuple[Contrast, ...]:
         coded = self.posterior.coded
-        effects, shifts = pooled(self.posterior.group_effects), pooled(self.posterior.shifts)
+        origin, tilt = map(pooled, self.posterior.anchors)
+        effects = pooled(self.posterior.group_effects) + origin
+        shifts = pooled(self.posterior.shifts) - origin[..., coded.dimension]
         typical_sd = np.sqrt((self.trait_sd**2).mean(axis=1))
-        return tuple(
-            Contrast(
+        contrasts = []
+        for index, level in enumerate(coded.levels):
+            overall = effects[:, index].mean(axis=1)
+            contrast = Contrast(
                 covariate=level.covariate,
                 level=level.name,
                 reference=level.reference,
                 persons=level.persons,
                 reference_persons=level.reference_persons,
-                difference=Estimate.of(effects[:, index] / typical_sd),
-                raw_difference=Estimate.of(effects[:, index]),
+                difference=Estimate.of(overall / typical_sd),
+                raw_difference=Estimate.of(overall),
                 shifts=Estimates.of(shifts[:, index] / self.trait_sd[:, coded.dimension]),
                 raw_shifts=Estimates.of(shifts[:, index]),
             )
-            for index, level in enumerate(coded.levels)
-        )
+            if self.posterior.layout.tilted:
+                unit, slopes = 1 + tilt[:, index], 1 + pooled(self.posterior.tilts)[:, index]
+                sds = np.exp(pooled(self.posterior.group_stretches)[:, index]) * unit
+                contrast = contrast.replace(
+                    differences=Estimates.of(effects[:, index] / self.trait_sd),
+                    sd_ratios=Estimates.of(sds),
+                    slope_ratios=Estimates.of(slopes / unit[:, coded.dimension]),
+                )
+            contrasts.append(contrast)
+        return tuple(contrasts)
 
 
-def person_traits(
-    sample: Sample, generator: np.random.Generator
-) -> tuple[NDArray[np.float32], Floats]:
-    """Draws of (traits, persons), and the posterior means of (dimensions, persons).
+class PersonDraws(NamedTuple):
+    traits: NDArray[np.float32]
+    """(draws, traits, persons)"""
+    means: Floats
+    sds: Floats
+    """Both (dimensions, persons): of the whole trait behind each dimension."""
+
+
+def person_traits(sample: Sample, generator: np.random.Generator) -> PersonDraws:
+    """With their groups' effects, so that all are on the reference's scale.
 
     A bifactor model was sampled with one trait per dimension. Its split into general and specific
     is drawn here from their exact normal conditional.
     """
-    posterior = sample.posterior
+    posterior, design = sample.posterior, sample.posterior.coded.design
     to_raw = sample.with_persons(posterior.unit / posterior.sampled.dimension_gain)
     sds, dimensions = sample.with_persons(posterior.sds(PERSONS)), to_raw.shape[1]
     whole_sds = np.sqrt(sample.with_persons(posterior.trait_covariance).diagonal(axis1=1, axis2=2))
+    origins, tilts = map(sample.with_persons, posterior.anchors)
+    effects = sample.with_persons(posterior.group_effects) + origins
     traits = np.empty((*sds.shape, posterior.coded.persons), np.float32)
-    means = np.zeros((dimensions, posterior.coded.persons))
+    means, squares = np.zeros((2, dimensions, posterior.coded.persons))
     for draw, sampled in enumerate(sample.traits.reshape(-1, *means.shape)):
         raw, sd = sampled * to_raw[draw, :, None], sds[draw]
-        means += raw / (whole_sds[draw, :, None] * len(traits))
+        raw = raw * np.exp(design @ np.log1p(tilts[draw])).T + (design @ effects[draw]).T
+        whole = raw / whole_sds[draw, :, None]
+        means += whole / len(traits)
+        squares += whole**2 / len(traits)
         if len(sd) > dimensions:
             precision = (sd**-2).sum()
             noise = generator.standard_normal(raw.shape[1]) / np.sqrt(precision)
             general = sd[1:] ** -2 @ raw / precision + noise
             raw = np.vstack([general, raw - general])
         traits[draw] = raw / sd[:, None]
-    return traits, means
+    return PersonDraws(traits, means, np.sqrt(squares - means**2))

@@ -13,9 +13,9 @@ from core.runs import memory
 from core.runs.cluster_work import ClusterWork
 from core.runs.dispatcher import Call, Dispatcher
 from core.runs.headline import headline_of
-from core.runs.jobs import attach, provenance
+from core.runs.jobs import attach, earlier_outcome, provenance
 from core.runs.kinds import KINDS
-from core.runs.outcome import outcome_of, run
+from core.runs.outcome import Outcome, outcome_of, run
 from core.runs.requests import Request
 from core.runs.store import (
     DamagedFileError,
@@ -26,6 +26,7 @@ from core.runs.store import (
     make_folder,
     save,
 )
+from core.work import Pace
 
 _log = logging.getLogger(__name__)
 _SECONDS_BETWEEN_WRITES = 0.3
@@ -39,6 +40,7 @@ class JobWork(ClusterWork):
         self._folder = store.jobs / job["id"]
         self._started = time.perf_counter()
         self._written = ("", 0.0)
+        self._pace = Pace()
         self._data: Record | None = None
 
     def _update(self, assignments: str, *values: object) -> None:
@@ -62,7 +64,13 @@ class JobWork(ClusterWork):
         last_label, last_time = self._written
         if label != last_label or time.monotonic() - last_time > _SECONDS_BETWEEN_WRITES:
             self._written = (label, time.monotonic())
-            self._update("message = ?, fraction = ?", label, fraction)
+            message = self._pace.with_time_left(label, fraction, time.monotonic())
+            self._update("message = ?, fraction = ?", message, fraction)
+
+    def earlier(self) -> Record | None:
+        with suppress(DamagedFileError):
+            return load(earlier_outcome(self._folder, KINDS[self.job["kind"]]), Outcome).result
+        return None
 
     def publish(self, so_far: Record) -> None:
         request = Request.from_json(self.job["request"])

@@ -9,6 +9,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from core.records import Record, fingerprint
+from core.runs.examples import FOLDER as EXAMPLES_FOLDER
 from core.runs.headline import headline_of
 from core.runs.kinds import Kind
 from core.runs.outcome import Outcome, versions
@@ -32,10 +33,21 @@ def attach(folder: Path, name: str, content: bytes) -> None:
         file.write(content)
 
 
-def _carry_over(source: Path, target: Path) -> None:
-    """Give a new job the finished calls of the job whose request it changes."""
-    for part in (source / "parts").glob("*.zip"):
-        copy = make_folder(target / "parts") / part.name
+def earlier_outcome(folder: Path, kind: Kind) -> Path:
+    """Among the kept calls, so that it is handed on with them, and retired with them."""
+    return folder / "parts" / f"{fingerprint(provenance(kind))}.zip"
+
+
+def _carry_over(source: Path, target: Path, kind: Kind) -> None:
+    """Give a new job the finished calls of the job whose request it changes.
+
+    A finished example has none, and gives its result instead.
+    """
+    copies = {part: target / "parts" / part.name for part in (source / "parts").glob("*.zip")}
+    if source.parent == EXAMPLES_FOLDER:
+        copies[source / "outcome.zip"] = earlier_outcome(target, kind)
+    for part, copy in copies.items():
+        make_folder(copy.parent)
         try:
             os.link(part, copy)
         except OSError:
@@ -77,7 +89,7 @@ def recording(
         if data is not None:
             save(folder / "data.zip", data)
         if earlier is not None:
-            _carry_over(earlier, folder)
+            _carry_over(earlier, folder, request.kind)
         if finished is not None:
             save(folder / "outcome.zip", finished[0])
             for name, content in finished[1].items():

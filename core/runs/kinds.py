@@ -114,7 +114,7 @@ KINDS = {
             "Likert",
             _RESPONSES,
             ("likert",),
-            revision=1,
+            revision=2,
         ),
     )
 }

@@ -6,6 +6,7 @@ import sqlite3
 import time
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import IO, Any
 
 from core.errors import InputError
@@ -145,11 +146,12 @@ class Workspace:
         upload: str | None = None,
         name: str = "",
         finished: jobs.Finished | None = None,
+        earlier: Path | None = None,
     ) -> str:
         """Record a request, which the runner then takes up. Returns the id of the analysis."""
         file_name = self.upload(upload).name if upload else ""
         key = new_id()
-        recording = jobs.recording(self.store, self.owner, request, data, upload, None, finished)
+        recording = jobs.recording(self.store, self.owner, request, data, upload, earlier, finished)
         with recording as (records, job):
             records.execute(
                 "INSERT INTO analyses (id, owner, local, name, job, upload, file_name, created)"
@@ -191,7 +193,8 @@ class Workspace:
 
     def _rerun(self, key: str, request: Request) -> str:
         if example := examples.EXAMPLES.get(key):
-            return self.submit(request, example.data(), example.upload, example.name)
+            folder = examples.FOLDER / key
+            return self.submit(request, example.data(), example.upload, example.name, None, folder)
         row = self._own(key)
         folder = self.store.jobs / row["job"]
         data_type = request.kind.data_type

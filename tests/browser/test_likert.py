@@ -51,8 +51,13 @@ def test_the_workflow_runs_in_one_click_and_a_decision_can_be_changed_and_undone
 ):
     page = uploaded
     page.locator("#data-fit").click()
+    # An edit made while the fits run must outlast the end of the run.
+    open_tab(page, "Items")
+    pick(page, page.locator("#likert-flip").get_by_placeholder("Add an item"), "drive_3")
     finished(page, "after reversing 1 item and merging categories 1+2")
+    expect(page.locator("#likert-flip")).to_contain_text("drive_3")
     warns(page, "calm_2 runs against the rest")
+    open_tab(page, "Summary")
     page.get_by_role("button", name="Next: Items").click()
     expect(page.locator("#likert-flip")).to_contain_text("calm_2")
     # Half a table would count as a fault.
@@ -71,6 +76,10 @@ def test_the_workflow_runs_in_one_click_and_a_decision_can_be_changed_and_undone
     page.get_by_role("button", name="Undo: drop drive_4").click()
     finished(page, "after reversing 1 item and merging categories 1+2")
 
+    open_tab(page, "3 Discrimination")
+    expect(card).to_contain_text("as recommended")
+    expect(card).not_to_contain_text("drive_4")
+
     open_tab(page, "Sampling")
     with page.expect_download() as started:
         page.get_by_role("link", name="Draws of the final fit").click()
@@ -85,13 +94,13 @@ def test_one_chosen_model_and_a_new_dimension(uploaded):
     page.get_by_role("radio", name="Fit one model").click()
     pick(page, page.get_by_placeholder("Left to Scalewright").first, "Rating scale (rsm)")
     page.locator("#data-fit").click()
-    finished(page, "The model is rating scale with correlated traits.")
-    # The unreversed item cancels its trait, so a warning about the chains may rightly come first.
-    warns(page, "left as scored")
+    finished(page, "The model is rating scale with correlated traits, after reversing 1 item.")
 
+    open_tab(page, "Scores")
+    page.get_by_role("button", name="Turn drive").click()
+    expect(page.get_by_role("tabpanel")).to_contain_text("drive goes with low", timeout=600_000)
+    finished(page, "The model is")
     open_tab(page, "Items")
-    page.get_by_role("button", name="Follow the recommendation").click()
-    finished(page, "after reversing 1 item")
     page.get_by_role("button", name="Add a dimension").click()
     card = page.locator("#likert-moves")
     card.get_by_label("Dimension 3", exact=True).fill("grit")

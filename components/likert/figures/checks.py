@@ -10,9 +10,10 @@ from components.figure import plot_text
 from components.likert.figures.parts import Plain, ticks
 from components.plot_parts import around, interval_dots, row_axis, titled, upright
 from components.theme import INK, MUTED, colour, marker, translucent
-from core.likert.comparison import TIE_STANDARD_ERRORS, Comparison
+from core.likert.comparison import Comparison
 from core.likert.fit_record import Estimates, Traces
 from core.likert.models import MODELS, STRUCTURES
+from core.numerics.estimates import Z_95
 from core.tables.phrases import shortened
 
 MOST_TRACES = 16
@@ -30,7 +31,7 @@ def loo_differences(comparison: Comparison) -> Plain:
         labels.append("<br>".join(lines))
         traces.append(
             interval_dots(
-                [around(row.difference, TIE_STANDARD_ERRORS * row.difference_se)],
+                [around(row.difference, Z_95 * row.difference_se)],
                 [place],
                 look,
                 hoverinfo="text",

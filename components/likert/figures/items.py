@@ -9,15 +9,14 @@ from numpy.typing import NDArray
 from components.figure import plot_text
 from components.likert.figures.parts import (
     ROW_HEIGHT,
-    TRAIT,
     Plain,
     category_colours,
-    dimension_colour,
     height,
     intervals,
     picked,
     rows,
 )
+from components.measurement.plots import TRAIT, trait_colour
 from components.plot_parts import titled, upright
 from components.theme import INK, MUTED, WARNING, colour, line, translucent
 from core.likert.fit_record import MEAN_SQUARE_RANGE, Contrast, Estimates, Fit
@@ -40,7 +39,7 @@ def _forest(
     series: list[tuple[str, Plain, list[bool]]] = [
         (
             name if several else "",
-            {"color": dimension_colour(position)},
+            {"color": trait_colour(position)},
             [item.dimension == position and item.name not in marked for item in items],
         )
         for position, name in enumerate(fit.dimensions)
@@ -68,8 +67,17 @@ def discriminations(fit: Fit, weak: Collection[str]) -> Plain:
 def dif_forest(fit: Fit, contrast: Contrast) -> Plain:
     reach = 1.05 * max(np.abs([[c.shifts.low, c.shifts.high] for c in fit.dif]).max(), 0.5)
     axis = titled("Shift (SDs of the trait)", range=[-reach, reach])
-    flagged = [fit.items[index].name for index in np.flatnonzero(contrast.flagged)]
+    flagged = [fit.items[index].name for index in np.flatnonzero(contrast.shifted)]
     return _forest(fit, contrast.shifts, flagged, "excludes 0", axis)
+
+
+def slope_forest(fit: Fit, contrast: Contrast) -> Plain:
+    assert contrast.slope_ratios is not None
+    flagged = [fit.items[index].name for index in np.flatnonzero(contrast.tilted)]
+    axis = titled("Discrimination, over the reference's")
+    figure = _forest(fit, contrast.slope_ratios, flagged, "excludes 1", axis)
+    figure["layout"]["shapes"] = [upright(1)]
+    return figure
 
 
 def mean_squares(fit: Fit) -> Plain:
@@ -105,7 +113,7 @@ def _trait_range(fit: Fit) -> list[float]:
 
 def _wright_panel(fit: Fit, dimension: int, own: NDArray[np.intp]) -> list[Plain]:
     """The persons' histogram, the items' thresholds and the items' locations."""
-    parameters, fill = fit.item_parameters, dimension_colour(dimension)
+    parameters, fill = fit.item_parameters, trait_colour(dimension)
     scores = fit.persons.dimension_means[:, dimension]
     counts, edges = np.histogram(scores[np.isfinite(scores)], np.arange(-_FARTHEST, 6.1, 0.25))
     persons = {
@@ -214,7 +222,7 @@ def information_curves(fit: Fit) -> Plain:
     trait, information = fit.curves.trait.tolist(), fit.curves.test_information
     bands, curves = [], []
     for position, name in enumerate(fit.dimensions):
-        fill, middle = dimension_colour(position), information.median[position]
+        fill, middle = trait_colour(position), information.median[position]
         common = {"type": "scatter", "mode": "lines", "legendgroup": str(position)}
         bands.append(
             {

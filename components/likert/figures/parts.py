@@ -8,14 +8,12 @@ from numpy.typing import ArrayLike
 
 from components.figure import plot_text
 from components.plot_parts import interval_dots, labelled, row_axis
-from components.theme import colour
 from core.likert.fit_record import Estimates
 from core.tables.phrases import shortened
 
 Plain = dict[str, Any]
 
 ROW_HEIGHT = 22
-TRAIT = "Trait (SDs from the mean)"
 
 _DIVERGING = np.array(
     [(190, 70, 0), (235, 160, 70), (154, 163, 175), (86, 180, 233), (15, 105, 180)]
@@ -27,11 +25,6 @@ def category_colours(count: int) -> list[str]:
     stops, places = np.linspace(0, 1, len(_DIVERGING)), np.linspace(0, 1, count)
     channels = np.column_stack([np.interp(places, stops, channel) for channel in _DIVERGING.T])
     return ["#" + bytes(row.round().astype(int).tolist()).hex() for row in channels]
-
-
-def dimension_colour(position: int) -> str:
-    """The palette's first colour is kept for warnings, and its third is close to the second."""
-    return colour((1, 3, 6, 5, 4, 2, 7, 8, 9)[position % 9])
 
 
 def _labels(names: Sequence[str], length: int = 28) -> list[str]:

@@ -9,7 +9,6 @@ from components.likert.figures import checks, items
 from components.likert.sections import findings
 from components.likert.sections.parts import WAITING, decision, marked, question, shown, unreliable
 from components.likert.wording import agreeing, model_name
-from core.likert.comparison import TIE_STANDARD_ERRORS
 from core.likert.fit_record import MEAN_SQUARE_RANGE, MISFIT_PPP, Fit
 from core.likert.models import MODELS
 from core.likert.result import LikertResult, Stage, Strength
@@ -21,20 +20,20 @@ LOADING = "A loading is the correlation of answer and trait that the model impli
 def _ranking(result: LikertResult, stage: Stage, key: str) -> Iterator[Block]:
     if stage.note:
         yield Notice(f"Only one trait could be fitted. {stage.note}", "info")
+    if stage.hopeless:
+        yield Notice(stage.hopeless, "info")
     if stage.comparison is None:
         yield WAITING
         return
     yield from (Notice(unreliable(fit)) for fit in stage.fits if fit.warnings)
     answered = stage.fits[0].answered
-    whom = (
-        "a random sample of " if answered.persons < result.persons and result.taken.sample else ""
-    )
+    whom = "a random sample of " if answered.persons < result.persons else ""
     if len(stage.fits) > 1:
         yield Plot(
             "How well each model predicts an answer that was left out",
             partial(checks.loo_differences, stage.comparison),
-            f"Bars reach {TIE_STANDARD_ERRORS:g} standard errors of the difference each way. "
-            f"A model {TIE} of the best ties with it.",
+            f"Bars are 95% intervals of the difference. A model {TIE} of the best ties with it, "
+            "unless a better one does not.",
         )
     yield Table(
         f"comparison-{key}",

@@ -55,10 +55,11 @@ def sampling(result: LikertResult) -> Iterator[Block]:
     fits, targets = all_fits(result), result.request.targets
     failed = sum(bool(fit.warnings) for fit in fits.values())
     verdict = f"{failed} of {counted(len(fits), 'fit')} cannot be relied on."
+    sooner = any(fit.diagnostics.targets != targets for fit in fits.values())
     yield from question(
         f"Can the draws be trusted? Sampling goes on until R-hat is at most {targets.rhat} and "
         f"the effective sample size at least {targets.ess}, or until {targets.max_draws:,} draws "
-        "per chain.",
+        "per chain." + " Fits of a sample, which are only ranked, stop sooner." * sooner,
         verdict if failed else "Every fit met its targets, with no divergence." if fits else "",
     )
     if fits:

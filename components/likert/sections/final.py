@@ -7,7 +7,7 @@ from components.document import Block, Bullets, Choice, Notice, Plot, Table, Tex
 from components.likert import tables
 from components.likert.figures import checks, items
 from components.likert.figures.parts import picked
-from components.likert.sections import comparing, findings
+from components.likert.sections import comparing, findings, measured
 from components.likert.sections.parts import WAITING, controls, decision, marked, question, shown
 from components.likert.sections.preparation import curves_plot
 from components.likert.wording import category_names
@@ -48,8 +48,9 @@ def _evidence(result: LikertResult, fit: Fit) -> Iterator[Block]:
     model = MODELS[fit.specification.model]
     yield comparing.wright_map(fit)
     caption = (
-        "Medians and 95% intervals. RMU and EAP describe the trait scores, and the others sums of "
-        "answers. RMU's interval is the highest-density one, and EAP is a single figure."
+        "Medians and 95% intervals. RMU and EAP describe the scores from the answers that people "
+        "gave, and the others the sum of a complete form. RMU's interval is the highest-density "
+        "one, and EAP is a single figure."
     )
     if fit.reliability.ecv:
         caption += " ECV is the general trait's share of the common variance."
@@ -105,7 +106,7 @@ def final_model(result: LikertResult) -> Iterator[Block]:
     fit = result.final
     yield from question(
         "Does the model reproduce the answers, and how precisely does the instrument measure?",
-        findings.reliability(fit) if fit and result.request.workflow else "",
+        findings.which_scores(result, fit) if fit else "",
     )
     if not result.request.workflow:
         if result.request.structure is None and (why := result.reasons.get("structure")):
@@ -113,9 +114,9 @@ def final_model(result: LikertResult) -> Iterator[Block]:
         yield controls("panel", result, "model")
     if fit is None:
         yield WAITING if result.request.workflow else Text("The fit appears here once it is done.")
+        if not result.request.workflow:
+            yield from measured.blocks(result)
         return
-    if result.request.workflow:
-        yield Notice(findings.which_scores(fit), "info")
     yield from shown(fit, _evidence(result, fit))
     yield from decision(result, "model" if result.request.workflow else "drop")
     yield _item_tables(result, fit)
@@ -126,13 +127,15 @@ def scores(result: LikertResult) -> Iterator[Block]:
     if fit is None:
         yield Text("Scores appear here once the model has been fitted.")
         return
-    yield Text(findings.which_scores(fit), lead=True)
+    yield Text(findings.which_scores(result, fit), lead=True)
+    yield from marked(fit, measured.blocks(result))
     caption = (
         f"{fit.specification.label}. Posterior means, SDs and 95% intervals in SDs of the trait. "
-        "The rows are those of the file, in its order, and empty for a person whom the fit did not "
-        "see."
-    )
-    if fit.dif:
-        caption += " With covariates in the model, a score is relative to the person's own group."
+        f"The rows are those of the file, in its order. {findings.sample(result, fit)}"
+    ).strip()
+    if fit.dif and fit.persons.dimension_sds is None:
+        caption += " In this result a score is relative to the person's own group."
+    elif fit.dif:
+        caption += " Everybody is on one scale, on which the reference group has mean 0 and SD 1."
     frame = tables.person_scores(result, fit)
     yield from shown(fit, [Table("scores", "Person scores", frame, caption, 2, personal=True)])

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
 from components.likert.wording import (
     NO_DIMENSION,
@@ -14,17 +15,16 @@ from components.likert.wording import (
     scale_name,
     structure_name,
 )
+from components.measurement.wording import use
 from components.numerals import number
-from core.likert.fit_record import Contrast, Fit
+from core.likert.fit_record import BORDERLINE, Contrast, Estimate, Fit
 from core.likert.result import LikertResult, Scale, Stage
 from core.likert.workflow.categories import FEW_ANSWERS, sparse
-from core.likert.workflow.choosing import ties
 from core.likert.workflow.groups import read_shifts
 from core.tables.phrases import counted, listed
 
 SURE = 0.95
 UNRELATED = 0.15
-USUAL_RELIABILITY = 0.7
 
 
 def _span(values: list[float]) -> str:
@@ -36,7 +36,8 @@ def _span(values: list[float]) -> str:
 def dimensions(result: LikertResult) -> str:
     sizes, items = Counter(result.dimensions.values()), counted(len(result.items), "item")
     if len(sizes) == 1:
-        return f"The {items} form one dimension."
+        several = result.structure and result.structure.suggested > 1
+        return f"The {items} {'are taken as' if several else 'form'} one dimension."
     named = listed((f"{name or NO_DIMENSION} ({size})" for name, size in sizes.items()), 8)
     return f"The {items} fall into {named}."
 
@@ -116,17 +117,14 @@ def ranking(stage: Stage) -> str:
     )
     if not others:
         return f"There is nothing to compare: the only fit is {fit_name(rows[0].specification)}."
-    tied = [name for name, row in zip(others, rows[1:], strict=True) if ties(row)]
+    tied = others[: len(stage.comparison.tied) - 1]
     text = f"The best prediction comes from {best}"
     if tied:
         text += f", in a tie with {tied[0] if len(tied) == 1 else counted(len(tied), 'other')}"
-    for name, row in zip(others, rows[1:], strict=True):
-        if not ties(row):
-            behind = (
-                f"{number(-row.difference, ',.1f')} elpd (SE {number(row.difference_se, ',.1f')})"
-            )
-            text += f". Prediction is {behind} worse under {name}"
-            break
+    if len(tied) < len(others):
+        row = rows[len(tied) + 1]
+        behind = f"{number(-row.difference, ',.1f')} elpd (SE {number(row.difference_se, ',.1f')})"
+        text += f". Prediction is {behind} worse under {others[len(tied)]}"
     if rows[0].warnings:
         text += ". The best fit carries a warning, so the ranking is unsure"
     return f"{text}."
@@ -147,50 +145,85 @@ def misfit(fit: Fit) -> str:
     return f"Infit or outfit flags {listed(names, 8) or 'no item'}."
 
 
-def reliability(fit: Fit) -> str:
+def reliability(result: LikertResult) -> str:
+    """Of the scores, for the answers that people gave."""
+    by_use: dict[str, list[str]] = {}
+    traits = result.traits
+    for trait in traits:
+        value = f" ({number(trait.reliability)})" if trait.scored else ""
+        by_use.setdefault(use(trait.reliability), []).append(
+            f"{trait.name if len(traits) > 1 else 'the trait'}{value}"
+        )
+    uses = "; ".join(f"{words} for {listed(names, 16)}" for words, names in by_use.items())
+    return f"Reliability of the scores: {uses}."
+
+
+def omegas(fit: Fit) -> str:
     own = fit.reliability
     if own.omega_total and own.omega_h:
         return f"ω total is {interval(own.omega_total)} and ω hierarchical {interval(own.omega_h)}."
-    if len(fit.dimensions) == 1:
-        return f"The sum of the answers has a reliability of {interval(own.sum_score)}."
-    sums = own.dimension_sum_scores
-    lowest, highest = int(sums.median.argmin()), int(sums.median.argmax())
-    return (
-        f"The dimensions' sum scores have reliabilities from {interval(sums.at(lowest))} for "
-        f"{fit.dimensions[lowest]} to {interval(sums.at(highest))} for {fit.dimensions[highest]}."
-    )
+    return ""
 
 
-def which_scores(fit: Fit) -> str:
+def which_scores(result: LikertResult, fit: Fit) -> str:
     if fit.warnings:
         return "This fit carries a warning, so none of its scores is recommended."
-    traits = fit.reliability.traits
-    reliable = [own.trait for own in traits if own.rmu.median >= USUAL_RELIABILITY]
-    others = listed(
-        f"{t.trait} ({number(t.rmu.median)})" for t in traits if t.trait not in reliable
-    )
-    usual = f"an RMU reliability of {USUAL_RELIABILITY}, the usual minimum for comparing persons"
-    if not others:
-        return f"Every trait score reaches {usual}."
-    text = (
-        f"Scores on {listed(reliable)} reach {usual}." if reliable else f"No score reaches {usual}."
-    )
-    text += f" Report {others} with their SDs, and use them for groups only."
+    text, traits = reliability(result), fit.reliability.traits
     if len(traits) > len(fit.dimensions):
-        text += " Specific traits are what remains beyond the general one, so theirs is often low."
+        text += (
+            f" The general trait has {number(traits[0].eap)}: {use(traits[0].eap)}. Specific "
+            "traits are what remains beyond it, so theirs is often low."
+        )
+    if fit.reliability.sum_score is None:
+        text += " The traits share too little to be added up, so there is no total."
     return text
+
+
+def sample(result: LikertResult, fit: Fit) -> str:
+    if not fit.answered.sampled_from:
+        return ""
+    return (
+        f"The items were fitted on a random sample of {fit.answered.persons:,} persons, and all "
+        f"{result.persons:,} were scored."
+    )
 
 
 def contrast_name(contrast: Contrast) -> str:
     return f"{contrast.covariate}: {contrast.level} against {contrast.reference}"
 
 
+def _named(fit: Fit, flags: list[NDArray[np.bool_]]) -> set[str]:
+    return {fit.items[index].name for index in np.flatnonzero(np.any(flags, axis=0))}
+
+
+def _slopes(fit: Fit, contrasts: list[Contrast], among: list[str]) -> list[str]:
+    """A sentence on the most unequal slope, if there is one."""
+    found = [
+        (item.name, own, own.slope_ratios.at(index))
+        for own in contrasts
+        for index, item in enumerate(fit.items)
+        if own.slope_ratios and own.tilted[index] and item.name in among
+    ]
+    found.sort(key=lambda one: -abs(one[2].median - 1))
+    return [
+        f"In {own.covariate} {own.level}, {name} discriminates {interval(ratio)} times as well as "
+        f"in {own.reference}."
+        for name, own, ratio in found[:1]
+    ]
+
+
 def dif(fit: Fit) -> str:
     sentences, clear = [], []
     for covariate in fit.specification.dif:
-        read = [read_shifts(fit, own) for own in fit.dif if own.covariate == covariate]
-        if items := list(dict.fromkeys(name for names, _ in read for name in names)):
-            sentences.append(f"{agreeing(items, 'shows', 'show')} DIF by {covariate}.")
+        contrasts = [own for own in fit.dif if own.covariate == covariate]
+        read = [read_shifts(fit, own) for own in contrasts]
+        items = list(dict.fromkeys(name for names, _ in read for name in names))
+        firm = _named(fit, [own.flagged & ~own.borderline for own in contrasts])
+        if sure := [name for name in items if name in firm]:
+            sentences.append(f"{agreeing(sure, 'shows', 'show')} DIF by {covariate}.")
+            sentences += _slopes(fit, contrasts, sure)
+        if unsure := [name for name in items if name not in firm]:
+            sentences.append(f"DIF by {covariate} is borderline for {listed(unsure, 8)}.")
         if whole := list(dict.fromkeys(name for _, names in read for name in names)):
             sentences.append(
                 f"The items of {listed(whole)} shift together by {covariate}, which suggests a "
@@ -203,13 +236,24 @@ def dif(fit: Fit) -> str:
     return " ".join(sentences)
 
 
-def group_differences(fit: Fit) -> str:
-    clear = [own for own in fit.dif if own.difference.low > 0 or own.difference.high < 0]
+def group_differences(fit: Fit, most: int = 3) -> str:
+    """The largest of those whose interval excludes zero."""
+    found: list[tuple[Contrast, str, Estimate]] = []
+    for own in fit.dif:
+        if own.differences and len(fit.dimensions) > 1:
+            found += [
+                (own, f" on {name}", own.differences.at(k)) for k, name in enumerate(fit.dimensions)
+            ]
+        else:
+            found.append((own, " over all items" * (len(fit.dimensions) > 1), own.difference))
+    clear = [one for one in found if one[2].low > 0 or one[2].high < 0]
     if not clear:
-        return "Over all items, no group clearly differs from its reference."
+        return "No group clearly differs from its reference."
+    clear.sort(key=lambda one: -abs(one[2].median))
     named = [
-        f"{own.covariate} {own.level} differs from {own.reference} by {interval(own.difference)} SD"
-        for own in clear[:3]
+        f"{own.covariate} {own.level} differs from {own.reference}{where} by {interval(size)} SD"
+        + " (borderline)" * (max(size.low, -size.high) < BORDERLINE * size.sd)
+        for own, where, size in clear[:most]
     ]
-    more = f" The table has {len(clear) - 3} more such differences." if len(clear) > 3 else ""
-    return f"Over all items, {'; '.join(named)}.{more}"
+    more = f", the largest of {len(clear)} differences" * (len(clear) > most)
+    return f"On average, {'; '.join(named)}{more}."

@@ -13,38 +13,51 @@ from core.likert.result import LikertResult
 from core.likert.workflow.groups import read_shifts
 from core.tables.phrases import counted
 
-_CONTRASTS_IN_VIEW = 6
+_PLOTS_IN_VIEW = 6
 
 
-def _forest(fit: Fit, contrast: Contrast) -> Plot:
-    return Plot(
-        f"Item shifts by {findings.contrast_name(contrast)}",
+def _forests(fit: Fit, contrast: Contrast) -> Iterator[Plot]:
+    name = findings.contrast_name(contrast)
+    yield Plot(
+        f"Item shifts by {name}",
         partial(items.dif_forest, fit, contrast),
         f"To the right, the {contrast.persons} persons of level {contrast.level} answer higher "
         f"than the {contrast.reference_persons} of {contrast.reference} at the same trait.",
-        half=len(fit.dif) > 1,
+        half=len(fit.dif) > 1 or bool(contrast.slope_ratios),
     )
+    if contrast.slope_ratios:
+        yield Plot(
+            f"Item slopes by {name}",
+            partial(items.slope_forest, fit, contrast),
+            f"Below 1, the item follows its trait less closely in level {contrast.level}. At 0 it "
+            "measures nothing there.",
+            half=True,
+        )
 
 
 def _dif_evidence(fit: Fit) -> Iterator[Block]:
-    if len(fit.dif) <= _CONTRASTS_IN_VIEW:
-        yield from (_forest(fit, contrast) for contrast in fit.dif)
+    each = 2 if fit.dif[0].slope_ratios else 1
+    if each * len(fit.dif) <= _PLOTS_IN_VIEW:
+        for contrast in fit.dif:
+            yield from _forests(fit, contrast)
     else:
         options = {str(k): findings.contrast_name(own) for k, own in enumerate(fit.dif)}
         yield Choice(
-            "contrast", "Contrast", options, lambda k: marked(fit, [_forest(fit, fit.dif[int(k)])])
+            "contrast", "Contrast", options, lambda k: marked(fit, _forests(fit, fit.dif[int(k)]))
         )
-    flagged = sum(int(contrast.flagged.sum()) for contrast in fit.dif)
+    flagged = sum(int(own.shifted.sum() + own.tilted.sum()) for own in fit.dif)
     yield Text(
-        f"Zero lies outside {flagged or 'none'} of the {len(fit.dif) * len(fit.items)} intervals. "
-        "Shifts are pooled toward zero, which guards against chance findings, and are measured "
-        "from the items' average: a bias that all items share looks like a group difference. With "
-        "small groups, finding none is weak evidence that there is none."
+        f"Of the {each * len(fit.dif) * len(fit.items)} intervals, {flagged or 'none'} "
+        f"{'excludes' if flagged < 2 else 'exclude'} an item that works alike. The estimates are "
+        "pooled, which guards against chance findings, and are measured from the typical item: a "
+        "bias that most items share looks like a group difference. With small groups, finding none "
+        "is weak evidence that there is none."
     )
-    if len(fit.dimensions) > 1:
+    if len(fit.dimensions) > 1 and not fit.dif[0].differences:
         yield Text(
-            "A group has one difference for all dimensions. If the items of a dimension shift "
-            "together, the groups differ on that trait, and the items need not be biased."
+            "In this form a group has one difference for all dimensions. If the items of a "
+            "dimension shift together, the groups differ on that trait, and the items need not be "
+            "biased."
         )
     frame = tables.group_differences(fit)
     caption = "In SDs of the trait, with 95% intervals."
@@ -60,7 +73,10 @@ def dif(result: LikertResult) -> Iterator[Block]:
     if fit:
         if left_out := fit.answered.without_covariate:
             persons = counted(left_out, "person")
-            yield Notice(f"This fit leaves out {persons} with a missing or rare level.", "info")
+            scored = " They are scored all the same." * (fit.persons.dimension_sds is not None)
+            yield Notice(
+                f"This fit leaves out {persons} with a missing or rare level.{scored}", "info"
+            )
         yield from shown(fit, _dif_evidence(fit))
     elif result.taken.dif != ():
         yield WAITING
@@ -76,4 +92,6 @@ def dif(result: LikertResult) -> Iterator[Block]:
     if barred := [f"{own.name}: {own.obstacle}" for own in result.covariates if own.obstacle]:
         yield Bullets("Covariates that cannot be tested", barred)
     if fit:
-        yield from marked(fit, [Table("dif", "Item shifts", tables.item_shifts(fit), digits=2)])
+        yield from marked(
+            fit, [Table("dif", "DIF of each item", tables.item_shifts(fit), digits=2)]
+        )

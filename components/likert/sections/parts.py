@@ -37,7 +37,7 @@ def decision(result: LikertResult, field: str) -> Iterator[Block]:
     if own.recommended is None:
         yield Notice(f"No recommendation. {own.reason}", "info")
     else:
-        words = own.topic.words(own.recommended)
+        words = own.advised
         if field == "model":
             words += f" with {structure_name(str(result.recommended.structure))}"
         yield Notice(f"Recommended: {words}. {own.reason}", "info")

@@ -6,9 +6,11 @@ from functools import partial
 from components.document import Block, Notice, Plot, Table, Text
 from components.likert import tables
 from components.likert.figures import answers, items
-from components.likert.sections import findings
+from components.likert.sections import findings, measured
 from components.likert.sections.parts import decision, marked, question, unreliable
 from components.likert.wording import agreeing, category_names, fit_name, scale_name
+from components.measurement.traits import scree_plots
+from components.measurement.wording import source
 from core.likert.fit_record import Fit
 from core.likert.result import LikertResult, Scale
 
@@ -32,10 +34,11 @@ def dimensions_and_keying(result: LikertResult) -> Iterator[Block]:
     names, dimensions = list(result.dimensions), list(result.dimensions.values())
     if len(set(dimensions)) == 1 and result.keying.components > 1:
         yield Text(
-            f"The correlations have {result.keying.components} components larger than noise would "
-            "give. If the instrument has subscales, name them below: they are then compared with "
+            f"The correlations suggest {result.keying.components} dimensions. "
+            "If the instrument has subscales, name them below: they are then compared with "
             "one trait, and keying is checked within each."
         )
+    yield from measured.open_directions(result)
     if loose := findings.unrelated(result):
         verb = agreeing(loose, "hardly correlates with its", "hardly correlate with their")
         yield Text(f"{verb} dimension (r below {findings.UNRELATED}), in either direction.")
@@ -56,7 +59,11 @@ def dimensions_and_keying(result: LikertResult) -> Iterator[Block]:
         half=True,
     )
     yield from decision(result, "flip")
+    if result.structure:
+        yield Text(source(result.structure))
+        yield from scree_plots(result.structure)
     yield from decision(result, "moves")
+    yield from decision(result, "redundant")
     yield Table("keying", "Items and their direction", tables.keying(result), digits=2)
 
 

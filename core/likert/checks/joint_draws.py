@@ -22,9 +22,11 @@ class JointDraws:
     slope: Floats
     cuts: Floats
     shifts: Floats
+    tilts: Floats
+    stretches: Floats
     traits: NDArray[np.float32]
     covariance: Floats
-    """(draws, dimensions, dimensions): of `traits`."""
+    """(draws, dimensions, dimensions): of `traits`, in the reference group."""
 
     @classmethod
     def of(cls, sample: Sample) -> Self:
@@ -35,6 +37,8 @@ class JointDraws:
             slope=sample.with_persons(slope),
             cuts=sample.with_persons(sampled.cuts),
             shifts=sample.with_persons(posterior.total_shifts),
+            tilts=sample.with_persons(posterior.tilts),
+            stretches=sample.with_persons(posterior.group_stretches),
             traits=sample.traits.reshape(-1, *sample.traits.shape[2:]),
             covariance=sample.with_persons(
                 posterior.trait_covariance * gain[..., None] * gain[..., None, :]

@@ -80,10 +80,14 @@ def _ratios(
     categories = np.ascontiguousarray(coded.categories[np.ix_(items, persons)].T)
     counts, slope = coded.category_counts[items], draws.slope[np.ix_(chosen, items)]
     offset = np.einsum("l,dli->di", coded.design[persons[0]], draws.shifts[:, :, items][chosen])
+    if draws.tilts.size:
+        slope = slope * (1 + coded.design[persons[0]] @ draws.tilts[:, :, items][chosen])
     cuts = draws.cuts[np.ix_(chosen, items)] - offset[..., None]
 
     traits = draws.traits[:, :, persons][chosen]
-    precision = np.linalg.inv(draws.covariance[chosen])[:, dimension]
+    stretch = np.exp(coded.design[persons[0]] @ draws.stretches[chosen])
+    covariance = draws.covariance[chosen] * stretch[:, None] * stretch[..., None]
+    precision = np.linalg.inv(covariance)[:, dimension]
     own, sd = traits[:, dimension].astype(float), precision[:, dimension] ** -0.5
     mean = own - np.einsum("de,dep->dp", precision * sd[:, None] ** 2, traits)
     low, high = np.minimum(own, mean), np.maximum(own, mean)

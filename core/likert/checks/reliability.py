@@ -14,6 +14,8 @@ from core.likert.fit_record import Estimate, Estimates, Reliability, TraitReliab
 from core.likert.models import Link, category_probabilities, score_moments, trait_quadrature
 from core.likert.standardised import Standardised, pooled
 from core.measurement import precision
+from core.measurement.factors import extracted
+from core.measurement.indices import General
 from core.numerics.arrays import Floats
 
 LOGISTIC_VARIANCE = math.pi**2 / 3
@@ -29,6 +31,7 @@ def reliability(
 ) -> Reliability:
     """`traits` is (draws, traits, persons)."""
     whole, by_dimension = sum_score_reliability(standardised, link)
+    summed = _has_total(standardised)
     return Reliability(
         traits=tuple(
             TraitReliability(
@@ -38,10 +41,34 @@ def reliability(
             )
             for name, own in zip(standardised.posterior.traits, traits.swapaxes(0, 1), strict=True)
         ),
-        sum_score=Estimate.of(whole),
+        sum_score=Estimate.of(whole) if summed else None,
         dimension_sum_scores=Estimates.of(by_dimension),
-        **(_omegas(standardised) if link == "cumulative" else {}),
+        **(_omegas(standardised) if summed and link == "cumulative" else {}),
     )
+
+
+def _has_total(standardised: Standardised) -> bool:
+    """Whether a general trait carries the sum of the items as they are keyed."""
+    count = standardised.correlation.shape[-1]
+    if count == 1 or len(standardised.posterior.traits) > count:
+        return True
+    slopes, dimension = (
+        standardised.discrimination.mean(axis=0),
+        standardised.posterior.coded.dimension,
+    )
+    loadings, between = (
+        slopes / np.sqrt(slopes**2 + LOGISTIC_VARIANCE),
+        standardised.correlation.mean(axis=0),
+    )
+    upper = extracted(between, 1 - np.eye(count), 1)[:, 0].clip(-1, 1)
+    upper *= np.sign(upper[0])
+    carried, sums = loadings * upper[dimension], np.bincount(dimension, loadings)
+    general = General(
+        loadings=upper,
+        omega_h=carried.sum() ** 2 / (sums @ between @ sums + (1 - loadings**2).sum()),
+        ecv=(carried @ carried) / (loadings @ loadings),
+    )
+    return bool(upper.min() > 0 and general.offered)
 
 
 def rmu(draws: NDArray[np.float32], generator: np.random.Generator) -> Estimate:

@@ -9,7 +9,7 @@ import numpy as np
 from core.likert.checks.joint_draws import JointDraws, fill_probabilities, spread_evenly
 from core.likert.coding import Coded
 from core.likert.density.kernel import kernel
-from core.likert.density.likelihood import Answers, Terms
+from core.likert.density.likelihood import Answers, Terms, by_pattern
 from core.likert.fit_record import Estimates, ItemFit, PredictiveCounts
 from core.numerics.arrays import Floats
 
@@ -37,15 +37,17 @@ def replicate(
     squares = np.empty((len(chosen), len(coded.items), 4))
     counts = np.zeros((len(chosen), len(coded.items), most))
     sums, table = np.zeros((3, len(answers.person))), np.empty((most + 2, coded.persons))
+    by_group = np.empty((2, len(answers.patterns)))
     for row, draw in enumerate(chosen):
         terms = Terms(
             draws.slope[draw],
             draws.cuts[draw],
             draws.shifts[draw].copy(),
+            draws.tilts[draw].copy(),
             draws.traits[draw].astype(float),
         )
         uniform = generator.random(len(answers.person))
-        _replicate_draw(answers, terms, uniform, table, squares[row], counts[row], sums)
+        _replicate_draw(answers, terms, uniform, table, by_group, squares[row], counts[row], sums)
         progress(row / len(chosen))
 
     infit, outfit, replicated_infit, replicated_outfit = np.moveaxis(squares, -1, 0)
@@ -86,20 +88,22 @@ def _replicate_draw(
     terms: Terms,
     uniform: Floats,
     table: Floats,
+    by_group: Floats,
     squares: Floats,
     counts: Floats,
     sums: Floats,
 ) -> None:
     """Set each item's mean squares and counts, and add to each answer's Σp, Σlog p and Σlog² p."""
+    offset, stretch = by_group[0], by_group[1]
     for item in range(len(terms.slope)):
         categories, runs = answers.categories[item], answers.runs[item]
         person = answers.person[runs[0] : runs[categories]]
         logits, trait = table[-1, : len(person)], terms.traits[answers.dimension[item]]
+        by_pattern(answers.patterns, terms.shifts, item, 0.0, offset)
+        by_pattern(answers.patterns, terms.tilts, item, 1.0, stretch)
         for index in range(len(person)):
-            logits[index] = terms.slope[item] * trait[person[index]]
-            for level in range(len(terms.shifts)):
-                dummy = answers.patterns[answers.pattern[person[index]], level]
-                logits[index] += dummy * terms.shifts[level, item]
+            row = answers.pattern[person[index]]
+            logits[index] = terms.slope[item] * stretch[row] * trait[person[index]] + offset[row]
         fill_probabilities(answers.cumulative, terms.cuts[item, : categories - 1], logits, table)
 
         variances = infit = outfit = replicated_infit = replicated_outfit = 0.0

@@ -22,7 +22,7 @@ from core.likert.density.layout import (
     Workspace,
 )
 from core.numerics.arrays import Floats
-from core.numerics.vector_math import average, fill, inlined
+from core.numerics.vector_math import average, dot, fill, inlined
 
 
 @inlined
@@ -103,8 +103,8 @@ def pull_back_discriminations(layout: Layout, space: Workspace, d_mean: float) -
     persons, d_log_gain = layout.blocks[PERSONS], space.dimension_gain[1]
     for index in range(len(d_log_gain)):
         start = persons.effects + index * persons.rows
-        d_gain = average(space.lanes[D_GAIN, start : start + persons.rows]) * persons.rows
-        d_log_gain[index] = d_gain * space.dimension_gain[0, index]
+        own = slice(start, start + persons.rows)
+        d_log_gain[index] = dot(space.lanes[D_GAIN, own], space.lanes[GAIN, own])
     d_logs = space.lanes[D_VALUE, block.effects : block.effects + block.rows]
     for item in range(block.rows):
         through_slope = space.d_terms.slope[item] * space.terms.slope[item]
@@ -121,10 +121,20 @@ def pull_back_discriminations(layout: Layout, space: Workspace, d_mean: float) -
 
 
 @inlined
+def _group_mean(layout: Layout, column: int, item: int) -> int:
+    """Where the group effect lies about which an item's shift is drawn."""
+    if not layout.tilted:
+        return layout.scale_starts[-1] + column
+    dimensions = len(layout.dimension_sizes)
+    return layout.scale_starts[-1] + column * dimensions + layout.answers.dimension[item]
+
+
+@inlined
 def build_locations(layout: Layout, space: Workspace) -> float:
-    """Locations about their scale's mean threshold, and DIF shifts about the group effects."""
+    """Locations about their scale's thresholds, shifts about the group effects, and tilts."""
     block, starts, lanes = layout.blocks[LOCATIONS], layout.scale_starts, space.lanes
     location, first_level = space.location[0], int(layout.located)
+    first_tilt = first_level + len(space.terms.shifts)
     for item in range(block.rows):
         scale, discrimination = layout.scale[item], space.discrimination[0, item]
         centre = average(space.thresholds[0, starts[scale] : starts[scale + 1]])
@@ -134,9 +144,11 @@ def build_locations(layout: Layout, space: Workspace) -> float:
             lanes[GAIN, index] = discrimination
             if column < first_level:
                 lanes[VALUE, index] = location[item]
+            elif column < first_tilt:
+                mean = _group_mean(layout, column - first_level, item)
+                lanes[VALUE, index] = discrimination * lanes[POSITION, mean]
             else:
-                group_effect = lanes[POSITION, starts[-1] + column - first_level]
-                lanes[VALUE, index] = discrimination * group_effect
+                lanes[VALUE, index], lanes[GAIN, index] = 0.0, 1.0
     total = build_effects(block, space.factors[LOCATIONS], lanes)
     if layout.located:
         for item in range(block.rows):
@@ -148,21 +160,22 @@ def build_locations(layout: Layout, space: Workspace) -> float:
 def pull_back_locations(layout: Layout, space: Workspace) -> None:
     block, starts, lanes = layout.blocks[LOCATIONS], layout.scale_starts, space.lanes
     d_location, first_level = space.location[1], int(layout.located)
+    first_tilt = first_level + len(space.terms.shifts)
     if layout.located:
         for item in range(block.rows):
             lanes[D_VALUE, block.effects + item] = d_location[item]
     pull_back_effects(block, space.factors[LOCATIONS], space.d_factors[LOCATIONS], lanes)
     for item in range(block.rows):
         scale, discrimination = layout.scale[item], space.discrimination[0, item]
-        for column in range(block.width):
+        for column in range(first_tilt):
             index = block.effects + column * block.rows + item
             space.discrimination[1, item] += lanes[D_GAIN, index]
             if column < first_level:
                 d_location[item] = lanes[D_VALUE, index]
             else:
-                effect = starts[-1] + column - first_level
-                space.discrimination[1, item] += lanes[D_VALUE, index] * lanes[POSITION, effect]
-                lanes[D_POSITION, effect] += lanes[D_VALUE, index] * discrimination
+                mean = _group_mean(layout, column - first_level, item)
+                space.discrimination[1, item] += lanes[D_VALUE, index] * lanes[POSITION, mean]
+                lanes[D_POSITION, mean] += lanes[D_VALUE, index] * discrimination
         first, stop = starts[scale], starts[scale + 1]
         space.discrimination[1, item] -= d_location[item] * average(space.thresholds[0, first:stop])
         for index in range(first, stop):

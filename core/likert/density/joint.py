@@ -32,6 +32,7 @@ from core.likert.density.layout import (
     Workspace,
 )
 from core.likert.density.likelihood import log_likelihood
+from core.likert.density.stretches import build_stretches, pull_back_stretches
 from core.numerics.arrays import Floats
 from core.numerics.vector_math import add_multiple, average, dot, fill, inlined
 
@@ -105,6 +106,8 @@ def _log_density(
     total += build_discriminations(layout, space)
     total += build_locations(layout, space)
     total += build_cuts(layout, space)
+    if layout.tilted:
+        total += build_stretches(layout, space)
     fill(lanes[VALUE, blocks[PERSONS].effects :], 0.0)
     total += build_effects(blocks[PERSONS], space.factors[PERSONS], lanes)
     total += log_likelihood(layout.answers, space.terms, space.d_terms, space.scratch)
@@ -113,6 +116,8 @@ def _log_density(
     fill(space.thresholds[1], 0.0)
     prior, d_mean_effect = _hyperpriors(layout, space)
     pull_back_effects(blocks[PERSONS], space.factors[PERSONS], space.d_factors[PERSONS], lanes)
+    if layout.tilted:
+        pull_back_stretches(layout, space)
     pull_back_cuts(layout, space)
     pull_back_locations(layout, space)
     if layout.free_discrimination:

@@ -1,8 +1,8 @@
 """Where each parameter lies in the sampler's vector, and the arrays that the density works in.
 
-The vector holds thresholds, group effects, the mean log discrimination m, log SDs, correlations,
-and then the effects, block by block and column by column, with the persons last. Whatever has the
-trait's unit is multiplied by exp(m), so that only the priors see m.
+The vector holds thresholds, group effects, groups' stretches, the mean log discrimination m, log
+SDs, correlations, and then the effects, block by block and column by column, with the persons last.
+Whatever has the trait's unit is multiplied by exp(m), so that only the priors see m.
 """
 
 import math
@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from core.likert.coding import MAX_CATEGORIES, Coded
+from core.likert.coding import MAX_CATEGORIES, MISSING, Coded
 from core.likert.density.likelihood import SCRATCH_ROWS, Answers, Terms, sort_answers
 from core.likert.models import MODELS, Specification
 from core.numerics.arrays import Floats
@@ -36,6 +36,8 @@ BLOCK = np.dtype(
 """Rows of multivariate normal effects. The last three fields are starts in the vector."""
 
 LOCATIONS_LKJ = 1.0
+STRETCH_SD = 0.3
+"""Of the normal prior on a stretch: the log of a group's trait SD over its reference's."""
 FEWEST_WHITENED = 300
 
 
@@ -44,6 +46,8 @@ class Layout(NamedTuple):
     free_discrimination: bool
     located: bool
     """Whether the first column of `LOCATIONS` is the items' locations. DIF shifts follow it."""
+    tilted: bool
+    """Whether DIF tilts follow the shifts. Groups then have an effect and a stretch per trait."""
     blocks: NDArray[np.void]
     scale: NDArray[np.int64]
     """(items,)"""
@@ -60,13 +64,17 @@ class Layout(NamedTuple):
     discrimination_prior: float
     group_precision: float
     level_shares: Floats
-    """(levels,): each dummy variable's mean over the answers."""
+    """For each group effect, the share of the answers that it bears on."""
     dimension_sizes: Floats
 
     @property
     def structural(self) -> int:
         """The number of coordinates that are not persons'."""
         return int(self.blocks[PERSONS]["effects"])
+
+    @property
+    def levels(self) -> int:
+        return self.answers.patterns.shape[1]
 
     @property
     def size(self) -> int:
@@ -120,6 +128,7 @@ def lay_out(coded: Coded, specification: Specification) -> Layout:
     cumulative = model.link == "cumulative"
     items, levels, dimensions = len(coded.items), len(coded.levels), len(coded.dimensions)
     per_group = bool(levels) and specification.dif_form == "locations"
+    tilted = bool(levels) and specification.dif_form == "full"
     located = per_group or cumulative or not model.item_thresholds
     members = [np.flatnonzero(coded.scale == scale) for scale in range(coded.scale.max() + 1)]
     steps = [int(coded.category_counts[own[0]]) - 1 for own in members]
@@ -134,7 +143,7 @@ def lay_out(coded: Coded, specification: Specification) -> Layout:
         (
             items,
             DIFFERENCES if per_group else INDEPENDENT,
-            [priors.item_sd] * located + shift_sds,
+            [priors.item_sd] * located + shift_sds + [priors.tilt_sd] * levels * tilted,
             True,
         ),
     ]
@@ -144,7 +153,8 @@ def lay_out(coded: Coded, specification: Specification) -> Layout:
         pooled = model.item_thresholds and len(own) > 1
         plans.append((len(own), CORRELATED, sds if pooled else [], not cumulative))
 
-    first_sd = sum(steps) + levels + model.free_discrimination
+    groups = 2 * levels * dimensions if tilted else levels
+    first_sd = sum(steps) + groups + model.free_discrimination
     blocks = np.zeros(len(plans), BLOCK)
     cursor = first_sd
     for block, (rows, form, sds, _) in zip(blocks, plans, strict=True):
@@ -164,10 +174,19 @@ def lay_out(coded: Coded, specification: Specification) -> Layout:
     row_in_scale = np.empty(items, np.int64)
     for own in members:
         row_in_scale[own] = np.arange(len(own))
+    has_unit = np.array([float(unit) for _, _, sds, unit in plans for _ in sds])
+    first_tilt = blocks[LOCATIONS]["sds"] + located + levels - first_sd
+    has_unit[first_tilt : first_tilt + levels * tilted] = 0
+    given = coded.categories != MISSING
+    by_trait = np.equal.outer(np.arange(dimensions), coded.dimension) @ (given @ coded.design)
+    shares = by_trait.T.ravel() if tilted else by_trait.sum(axis=0)
+    # A flat prior would be improper for a group that is at one end of a trait, or skipped it.
+    group_sd = priors.group_effect or (2 * priors.person_sd if tilted else math.inf)
     return Layout(
         answers=answers,
         free_discrimination=model.free_discrimination,
         located=located,
+        tilted=tilted,
         blocks=blocks,
         scale=coded.scale,
         row_in_scale=row_in_scale,
@@ -175,18 +194,18 @@ def lay_out(coded: Coded, specification: Specification) -> Layout:
         mean_log_discrimination=first_sd - 1,
         first_sd=first_sd,
         sd_priors=np.array([prior for _, _, sds, _ in plans for prior in sds]),
-        sd_has_unit=np.array([float(unit) for _, _, sds, unit in plans for _ in sds]),
+        sd_has_unit=has_unit,
         threshold_prior=priors.threshold,
         discrimination_prior=priors.discrimination,
-        group_precision=priors.group_effect**-2 if priors.group_effect else 0.0,
-        level_shares=coded.design[answers.person].mean(axis=0),
+        group_precision=group_sd**-2,
+        level_shares=shares / given.sum(),
         dimension_sizes=np.bincount(coded.dimension).astype(float),
     )
 
 
 def new_workspace(layout: Layout) -> Workspace:
     """With no whitening and no guide, which makes every effect non-centred."""
-    items, levels = len(layout.scale), len(layout.level_shares)
+    items, levels = len(layout.scale), layout.levels
     dimensions, persons = len(layout.dimension_sizes), len(layout.answers.pattern)
     lanes = np.zeros((SPREAD + 1, layout.size))
     widest = layout.blocks["width"].max()
@@ -194,20 +213,22 @@ def new_workspace(layout: Layout) -> Workspace:
     affordable = max(FEWEST_WHITENED, math.isqrt(4 * len(layout.answers.person)))
     starts = [column.start for column in layout.columns() if column.start <= layout.structural]
     leading = max((start for start in starts if start <= affordable), default=min(starts))
-    whitened = leading + dimensions * (levels + 2)
+    directions = min(2 + levels * (1 + layout.tilted), persons)
+    whitened = leading + dimensions * directions
 
     def terms(lane: Floats) -> Terms:
-        shifts = lane[layout.span(LOCATIONS)][items * layout.located :]
+        by_level = lane[layout.span(LOCATIONS)].reshape(-1, items)[int(layout.located) :]
         return Terms(
             slope=np.zeros(items),
             cuts=np.zeros((items, layout.answers.categories.max() - 1)),
-            shifts=shifts.reshape(levels, items),
+            shifts=by_level[:levels],
+            tilts=by_level[levels:],
             traits=lane[layout.span(PERSONS)].reshape(dimensions, persons),
         )
 
     return Workspace(
         whitening=np.array([np.eye(whitened)] * 2),
-        directions=np.zeros((dimensions, levels + 2, persons)),
+        directions=np.zeros((dimensions, directions, persons)),
         knees=np.ones(len(layout.sd_priors)),
         projection=np.zeros(whitened),
         lanes=lanes,

@@ -1,6 +1,7 @@
 """The log likelihood of the answers and its gradient, in the terms that the answers can identify.
 
-The logit of step k is `slope[j] * trait[d, i] + design[i] @ shifts[:, j] - cuts[j, k]`.
+The logit of step k is `slope[j] * trait[d, i] + design[i] @ shifts[:, j] - cuts[j, k]`, and
+where there are tilts, the slope is multiplied by `1 + design[i] @ tilts[:, j]`.
 Answers are sorted by item and then category, so that every inner loop is a plain SIMD pass.
 """
 
@@ -47,12 +48,14 @@ class Terms(NamedTuple):
     """(items, most categories − 1)"""
     shifts: Floats
     """(levels, items)"""
+    tilts: Floats
+    """(levels, items), or without rows."""
     traits: Floats
     """(dimensions, persons)"""
 
 
-_TRAIT, _LOGIT, _ODDS, _TOTAL, _SCORE, _POWER, _OFFSET, _WEIGHT = range(8)
-SCRATCH_ROWS = 8
+_TRAIT, _LOGIT, _ODDS, _TOTAL, _SCORE, _POWER, _OFFSET, _WEIGHT, _STRETCH = range(9)
+SCRATCH_ROWS = 9
 
 
 def sort_answers(coded: Coded, cumulative: bool) -> Answers:
@@ -76,8 +79,9 @@ def sort_answers(coded: Coded, cumulative: bool) -> Answers:
 def log_likelihood(answers: Answers, terms: Terms, derivatives: Terms, scratch: Floats) -> float:
     """Overwrites `derivatives` with the derivatives."""
     patterns, pattern = answers.patterns, answers.pattern
-    levels = patterns.shape[1]
-    value, score, offset = scratch[_TRAIT], scratch[_SCORE], scratch[_OFFSET]
+    levels, tilted = patterns.shape[1], len(terms.tilts) > 0
+    value, score = scratch[_TRAIT], scratch[_SCORE]
+    offset, stretch = scratch[_OFFSET, : len(patterns)], scratch[_STRETCH, : len(patterns)]
     for dimension in range(len(terms.traits)):
         fill(derivatives.traits[dimension], 0.0)
     total = 0.0
@@ -86,17 +90,18 @@ def log_likelihood(answers: Answers, terms: Terms, derivatives: Terms, scratch: 
         person = answers.person[runs[0] : runs[-1]]
         logit = scratch[_LOGIT, : len(person)]
         trait, slope = terms.traits[answers.dimension[item]], terms.slope[item]
-        for index in range(len(person)):
-            own = trait[person[index]]
-            value[index] = own
-            logit[index] = slope * own
         if levels:
-            for row in range(len(patterns)):
-                offset[row] = 0.0
-                for level in range(levels):
-                    offset[row] += patterns[row, level] * terms.shifts[level, item]
+            by_pattern(patterns, terms.shifts, item, 0.0, offset)
+            by_pattern(patterns, terms.tilts, item, 1.0, stretch)
             for index in range(len(person)):
-                logit[index] += offset[pattern[person[index]]]
+                own, row = trait[person[index]], pattern[person[index]]
+                value[index] = own
+                logit[index] = slope * stretch[row] * own + offset[row]
+        else:
+            for index in range(len(person)):
+                own = trait[person[index]]
+                value[index] = own
+                logit[index] = slope * own
 
         exponentiate(logit, scratch[_ODDS])
         if answers.cumulative:
@@ -105,19 +110,39 @@ def log_likelihood(answers: Answers, terms: Terms, derivatives: Terms, scratch: 
             total += _adjacent(runs, terms.cuts[item], derivatives.cuts[item], scratch)
         total -= sum_of_logs(scratch[_TOTAL, : len(person)])
 
-        derivatives.slope[item] = dot(score[: len(person)], value)
         d_trait = derivatives.traits[answers.dimension[item]]
-        for index in range(len(person)):
-            d_trait[person[index]] += slope * score[index]
-        if levels:
-            fill(offset[: len(patterns)], 0.0)
+        if not levels:
+            derivatives.slope[item] = dot(score[: len(person)], value)
             for index in range(len(person)):
-                offset[pattern[person[index]]] += score[index]
-            for level in range(levels):
-                derivatives.shifts[level, item] = 0.0
-                for row in range(len(patterns)):
-                    derivatives.shifts[level, item] += patterns[row, level] * offset[row]
+                d_trait[person[index]] += slope * score[index]
+            continue
+        d_offset, d_slope = offset, scratch[_POWER, : len(patterns)]
+        fill(d_offset, 0.0)
+        fill(d_slope, 0.0)
+        for index in range(len(person)):
+            row = pattern[person[index]]
+            d_trait[person[index]] += slope * stretch[row] * score[index]
+            d_offset[row] += score[index]
+            d_slope[row] += score[index] * value[index]
+        derivatives.slope[item] = dot(d_slope, stretch)
+        for level in range(levels):
+            shift, tilt = 0.0, 0.0
+            for row in range(len(patterns)):
+                shift += patterns[row, level] * d_offset[row]
+                tilt += patterns[row, level] * d_slope[row]
+            derivatives.shifts[level, item] = shift
+            if tilted:
+                derivatives.tilts[level, item] = slope * tilt
     return total
+
+
+@inlined
+def by_pattern(patterns: Floats, effects: Floats, item: int, base: float, out: Floats) -> None:
+    """`base` plus the item's effects of the levels that each pattern has."""
+    for row in range(len(patterns)):
+        out[row] = base
+        for level in range(len(effects)):
+            out[row] += patterns[row, level] * effects[level, item]
 
 
 @inlined

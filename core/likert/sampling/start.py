@@ -28,6 +28,8 @@ def rough_start(
     start = generator.uniform(-1, 1, layout.size)
     start[: layout.span(DISCRIMINATIONS).start] /= 2
     start[: layout.scale_starts[-1]] /= 2
+    stretches = layout.scale_starts[-1] + len(layout.level_shares)
+    start[stretches : stretches + len(layout.level_shares) * layout.tilted] /= 4
     # SDs in logits start near 1, and those of logarithms near 0.3.
     sds = slice(layout.first_sd, layout.first_sd + len(layout.sd_priors))
     start[sds] += np.where(layout.sd_has_unit, 0.5, -1)

@@ -13,6 +13,7 @@ from core.errors import CancelledError
 from core.likert.density.joint import Density
 from core.likert.density.layout import (
     DISCRIMINATIONS,
+    FIRST_SCALE,
     GAIN,
     INNOVATION,
     PRECISION,
@@ -150,6 +151,13 @@ def _fit_guide(
     _, gradient, value, innovation, spread, sd = np.array(states).swapaxes(0, 1)[..., own]
     slope = gradient / spread + innovation
     pull = (sd * (slope + sd * precision * value)).sum(axis=0) / (sd**2).sum(axis=0)
+    # An item's thresholds make up for each other, so the curvature in one overstates how well it
+    # is known, the more so the longer the scale. Such a guide would centre it, which makes a funnel
+    # with its SD. So these keep the precision of the counts, and a pull that gives z a mean of 0.
+    steps = slice(layout.span(FIRST_SCALE).start - own.start, layout.structural - own.start)
+    counted = precision[steps] = space.lanes[PRECISION, own][steps]
+    moved, weight = (sd * innovation)[:, steps], 1 / (counted + sd[:, steps] ** -2)
+    pull[steps] = (moved + weight * counted * (value[:, steps] - moved)).sum(0) / weight.sum(0)
     space.lanes[PRECISION, own], space.lanes[PULL, own] = precision, pull
 
     spread = 1 / np.sqrt(1 + precision * sd**2)
@@ -162,14 +170,15 @@ def _fit_guide(
 
 
 def _fit_directions(response: Floats, centre: Floats, layout: Layout, space: Workspace) -> None:
-    """The persons' moves that offset a shift of the items, a shift of one group, or a stretch.
+    """The persons' moves that offset a shift or a stretch, of the items or of one group.
 
     `response` is how far an effect's coordinate follows its likelihood. Persons come last in both.
     """
     traits, design = space.terms.traits, layout.answers.patterns[layout.answers.pattern]
     response, centre = (own[-traits.size :].reshape(traits.shape) for own in (response, centre))
     for dimension, directions in enumerate(space.directions):
-        moves = np.column_stack([np.ones(len(design)), design, centre[dimension]])
+        own = centre[dimension, :, None]
+        moves = np.hstack([np.ones_like(own), design, own, design * own])[:, : len(directions)]
         directions[:] = np.linalg.qr(response[dimension, :, None] * moves)[0].T
 
 

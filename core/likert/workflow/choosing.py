@@ -1,11 +1,11 @@
 """Steps 2 to 4: on whom models are compared, which of them go on, and which items are weak."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 import numpy as np
 
-from core.likert.comparison import TIE_STANDARD_ERRORS, Ranked, compare
+from core.likert.comparison import NEGLIGIBLE_ELPD, compare
 from core.likert.fit_record import Fit
 from core.likert.models import (
     MODELS,
@@ -24,14 +24,13 @@ from core.tables.responses import Responses
 
 SAMPLE_ANSWERS = 15_000
 SMALLEST_SAMPLE = 500
-NEGLIGIBLE_ELPD = 4
 WEAK_LOADING = 0.3
 FEWEST_ITEMS = 3
 
-FREE_CANDIDATES: tuple[ModelKey, ...] = ("grsm", "gpcm", "grm-shared")
-EQUAL_CANDIDATES: tuple[ModelKey, ...] = ("rsm", "pcm", "grm-shared")
+FREE_CANDIDATES: tuple[ModelKey, ...] = ("grsm", "gpcm", "grm-shared", "grm")
+EQUAL_CANDIDATES: tuple[ModelKey, ...] = ("rsm", "pcm", "grm-shared", "grm")
 
-TIE = f"within {TIE_STANDARD_ERRORS:g} standard errors or {NEGLIGIBLE_ELPD} elpd"
+TIE = f"within the 95% margin or {NEGLIGIBLE_ELPD} elpd"
 _UNSOUND = (
     "Every fit of this step carries a warning, so none is recommended. The workflow goes on with "
     "the simplest of those that predict best."
@@ -58,7 +57,7 @@ def sampled(responses: Responses, size: int, seed: int) -> Responses:
     rows = np.sort(np.random.default_rng(seed).choice(rows, size, replace=False))
     ids = tuple(responses.ids[row] for row in rows)
     return responses.model_copy(
-        update={"answers": responses.answers[rows], "ids": ids, "covariates": {}}
+        update={"answers": responses.answers[rows], "ids": ids, "covariates": {}, "totals": ()}
     )
 
 
@@ -68,18 +67,13 @@ def _complexity(fit: Fit) -> tuple[bool, bool, int]:
     return model.item_thresholds, model.free_discrimination, structure
 
 
-def ties(row: Ranked) -> bool:
-    """Near-identical models have a standard error so small that sampling noise would exceed it."""
-    return row.tied or -row.difference < NEGLIGIBLE_ELPD
-
-
 def contenders(fits: Sequence[Fit]) -> list[Fit]:
     """The best fit without a warning and those tied with it, the simplest first.
 
     Only if every fit has a warning are such fits considered.
     """
     pool = [fit for fit in fits if not fit.warnings] or fits
-    return sorted((pool[row.index] for row in compare(pool).rows if ties(row)), key=_complexity)
+    return sorted((pool[row.index] for row in compare(pool).tied), key=_complexity)
 
 
 def _why(fits: Sequence[Fit], on_a_tie: str) -> str:
@@ -96,12 +90,18 @@ def _why(fits: Sequence[Fit], on_a_tie: str) -> str:
     return f"{reason} Passed over for a warning: {listed(passed_over)}." if passed_over else reason
 
 
-def advise_structures(fits: Sequence[Fit]) -> Advice[tuple[StructureKey, ...]]:
-    """One trait if it does as well as several. Otherwise every structure that ties for best."""
+def advise_structures(fits: Sequence[Fit], large: bool = False) -> Advice[tuple[StructureKey, ...]]:
+    """One trait if it does as well as several. Otherwise those that tie, unless fits are long."""
     tied = contenders(fits)
     keys = tuple(fit.specification.structure for fit in tied)
     if keys[0] == "unidimensional":
         keys, on_a_tie = keys[:1], "One trait predicts as well as several."
+    elif large:
+        keys = keys[:1]
+        on_a_tie = (
+            "A bifactor structure ties, but as a special case of correlated traits it could hardly "
+            "win later, and it would double the time. Add it if you want ω hierarchical."
+        )
     else:
         on_a_tie = "They predict equally well here, and a richer model may tell them apart."
     return Advice(keys, _why(fits, on_a_tie), sound=not tied[0].warnings)
@@ -123,7 +123,7 @@ def advise_candidates(fits: Sequence[Fit]) -> Advice[tuple[ModelKey, ...]]:
     return Advice(
         EQUAL_CANDIDATES,
         "Equal discriminations predict as well as free ones, so the two Rasch models go on, with "
-        "a graded model to test the link.",
+        "the graded models to test the link.",
     )
 
 
@@ -152,20 +152,28 @@ def strength_of(fit: Fit) -> Strength:
     return Strength(specification=fit.specification, loadings=loadings, weak=tuple(weak))
 
 
-def advise_drop(fit: Fit, strength: Strength) -> Advice[tuple[str, ...]]:
-    """The weak items, the weakest first, as long as their dimension keeps enough."""
+def advise_drop(
+    fit: Fit, strength: Strength, miskeyed: Collection[str] = ()
+) -> Advice[tuple[str, ...]]:
+    """The weak items, the weakest first, as long as their dimension keeps enough.
+
+    The `miskeyed` ones only look weak, and the advice for them is to reverse them.
+    """
     if fit.warnings:
         return Advice(
             (), "The fit carries a warning, so it cannot say which items are weak.", False
         )
     if not MODELS[fit.specification.model].free_discrimination:
         return Advice((), "This model cannot show weak items: all discriminate equally.", False)
-    if not strength.weak:
+    weak = [name for name in strength.weak if name not in miskeyed]
+    if strength.weak and not weak:
+        return Advice((), "The items that look weak run the wrong way. Reverse them first.")
+    if not weak:
         return Advice((), "No item is both loosely tied to its trait and clearly below the rest.")
     dimension = {item.name: item.dimension for item in fit.items}
     left = Counter(dimension.values())
     spared = []
-    for name in sorted(strength.weak, key=strength.loadings.__getitem__):
+    for name in sorted(weak, key=strength.loadings.__getitem__):
         if left[dimension[name]] > FEWEST_ITEMS:
             left[dimension[name]] -= 1
         else:
@@ -176,4 +184,4 @@ def advise_drop(fit: Fit, strength: Strength) -> Advice[tuple[str, ...]]:
     )
     if spared:
         reason += f" To leave {FEWEST_ITEMS} items in a dimension, keep {listed(spared)}."
-    return Advice(tuple(name for name in strength.weak if name not in spared), reason)
+    return Advice(tuple(name for name in weak if name not in spared), reason)

@@ -5,8 +5,10 @@ from collections.abc import Iterator, Sequence
 
 from pydantic import Field
 
+from core.likert.coding import code
 from core.likert.fit_record import Estimates, Fit
 from core.likert.models import Specification, Targets
+from core.likert.result import Glance, LikertResult
 from core.records import Record, fingerprint
 from core.tables.responses import Responses
 from core.work import Span, Work
@@ -15,6 +17,8 @@ Wanted = tuple[Responses, Specification]
 
 PERSON_DRAWS = 400
 """At most. They are most of a fit's size, and a server keeps every fit of a workflow."""
+KEPT_POINTWISE = 25_000
+"""A compared fit of more answers loses their pointwise values, and so cannot be ranked again."""
 
 
 class Order(Record):
@@ -37,6 +41,19 @@ def perform(order: Order) -> Fit:
     return _thinned(fit(order.responses, order.specification, order.seed, cores, order.targets))
 
 
+def perform_glance(responses: Responses, specification: Specification) -> Glance | None:
+    from core.likert.marginal import glance
+
+    return glance(responses, specification)
+
+
+def lighter(targets: Targets) -> Targets:
+    """For fits of a sample, which are only ranked. Their elpd is still good to about a point."""
+    return targets.replace(
+        ess=max(round(0.4 * targets.ess), 20), rhat=min(round(3 * targets.rhat - 2, 6), 2)
+    )
+
+
 def _thinned(fit: Fit) -> Fit:
     assert fit.draws is not None
     persons = fit.draws.persons
@@ -53,24 +70,61 @@ def _bare(responses: Responses, specification: Specification) -> Responses:
     if specification.structure == "unidimensional":
         items = tuple(item.replace(dimension="") for item in items)
     covariates = {n: v for n, v in responses.covariates.items() if n in specification.dif}
-    return responses.model_copy(update={"items": items, "covariates": covariates, "notes": ()})
+    bare = {"items": items, "covariates": covariates, "totals": (), "notes": ()}
+    return responses.model_copy(update=bare)
 
 
 class Fitter:
-    def __init__(self, work: Work, seed: int, targets: Targets) -> None:
+    def __init__(self, work: Work, seed: int) -> None:
         self._work = work
         self._seed = seed
-        self._targets = targets
         self._known: dict[str, Fit] = {}
+        self._earlier: list[Fit] = []
+        if isinstance(earlier := work.earlier(), LikertResult):
+            stages = (earlier.dimensionality, earlier.discrimination, earlier.link)
+            fits = (earlier.unmerged, *(fit for stage in stages for fit in stage.fits))
+            self._earlier = [
+                fit for fit in fits if fit and fit.seed == seed and fit.loo.pointwise.size
+            ]
 
-    def each(self, label: str, wanted: Sequence[Wanted], span: Span) -> Iterator[tuple[int, Fit]]:
+    def glances(self, wanted: Sequence[Wanted], at: float) -> list[Glance | None]:
+        calls = [(_bare(*own), own[1]) for own in wanted]
+        return self._work.gather("A quick fit", perform_glance, calls, span=(at, at))
+
+    def to_rank(
+        self, label: str, wanted: Sequence[Wanted], targets: Targets, span: Span
+    ) -> Iterator[tuple[int, Fit]]:
+        """As `each`, but an earlier result's fits serve too, though they have no draws."""
+        recalled = [self._recalled(*own, targets) for own in wanted]
+        yield from ((index, fit) for index, fit in enumerate(recalled) if fit)
+        rest = [index for index, fit in enumerate(recalled) if fit is None]
+        for position, fit in self.each(label, [wanted[index] for index in rest], targets, span):
+            yield rest[position], fit
+
+    def _recalled(
+        self, responses: Responses, specification: Specification, targets: Targets
+    ) -> Fit | None:
+        for fit in self._earlier:
+            if (fit.specification, fit.diagnostics.targets) == (specification, targets):
+                coded = code(responses, specification)
+                if (fit.answered, fit.items, fit.dimensions) == (
+                    coded.answered,
+                    coded.items,
+                    coded.dimensions,
+                ):
+                    return fit
+        return None
+
+    def each(
+        self, label: str, wanted: Sequence[Wanted], targets: Targets, span: Span
+    ) -> Iterator[tuple[int, Fit]]:
         """Yield (index, fit) as the fits finish."""
         orders = [
             Order(
                 responses=_bare(responses, specification),
                 specification=specification,
                 seed=self._seed,
-                targets=self._targets,
+                targets=targets,
             )
             for responses, specification in wanted
         ]
@@ -92,11 +146,12 @@ class Fitter:
 def slim(fit: Fit) -> Fit:
     """Without what only a final fit shows: draws, person scores, items' raw parameters."""
     scores = Estimates(**{name: values[:0] for name, values in fit.persons.scores})
+    pointwise = fit.loo.pointwise[: None if fit.answered.answers <= KEPT_POINTWISE else 0]
     return fit.model_copy(
         update={
             "draws": None,
             "parameters": tuple(parameter for parameter in fit.parameters if parameter.hyper),
-            "loo": fit.loo.replace(pointwise=fit.loo.pointwise[:0]),
-            "persons": fit.persons.replace(scores=scores),
+            "loo": fit.loo.replace(pointwise=pointwise),
+            "persons": fit.persons.replace(scores=scores, dimension_sds=None),
         }
     )

@@ -69,9 +69,11 @@ def advise_dif(
 def read_shifts(fit: Fit, contrast: Contrast) -> tuple[list[str], list[str]]:
     """The items that show DIF, and the dimensions that shift as a whole.
 
-    A group has one main effect for all traits. So if most items of a dimension shift one way, the
-    groups differ on that trait, and those shifts are no evidence of bias.
+    In the paper's forms a group has one main effect for all traits. So if most items of a dimension
+    shift one way, the groups differ on that trait, and those shifts are no evidence of bias.
     """
+    if contrast.differences:
+        return [fit.items[index].name for index in np.flatnonzero(contrast.flagged)], []
     direction = np.sign(contrast.shifts.median) * contrast.flagged
     dimension = np.array([item.dimension for item in fit.items])
     whole = []

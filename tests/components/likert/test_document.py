@@ -50,6 +50,28 @@ def test_the_verdict_names_the_model_and_the_three_flaws(result):
     assert document(result).warnings == []
 
 
+def test_the_verdict_opens_with_what_is_measured_and_how_reliably(result):
+    assert document(result).verdict.startswith("The 12 items measure three traits: calm, drive")
+    assert "enough to compare groups" in document(result).verdict
+    assert document(example_run()[1][1]).verdict.startswith("Provisional, from a quick fit. The 13")
+
+
+def test_a_flag_that_barely_excludes_zero_is_called_borderline(result):
+    (contrast,) = result.dif.dif
+    low = np.where(contrast.shifted, 0.1 * contrast.shifts.sd, contrast.shifts.low)
+    barely = contrast.replace(shifts=contrast.shifts.replace(low=low))
+    verdict = document(result.replace(dif=result.dif.replace(dif=[barely]))).verdict
+    assert "DIF by group is borderline for calm_2" in verdict and "shows DIF" not in verdict
+
+
+def test_the_methods_name_dimensions_and_models_and_each_reference_is_whole(result):
+    own = document(result)
+    for phrase in ("calm (calm_1, calm_2", "generalised partial credit", "after Muraki (1990)"):
+        assert phrase in own.methods
+    (muraki,) = [entry for entry in own.citations if entry.startswith("Muraki, E. (1992)")]
+    assert "generalized partial credit model" in muraki and "Measurement, 16" in muraki
+
+
 def test_every_figure_is_valid_for_plotly(result):
     for figure in dict.fromkeys(draw_all(result, everything=True)):
         go.Figure(json.loads(figure))
@@ -94,7 +116,7 @@ def test_scores_keep_the_order_of_the_file_and_are_the_only_personal_table(resul
 def test_an_item_against_its_dimension_is_told_under_the_verdict():
     responses = instrument()
     responses = responses.replace(answers=responses.mirrored(["a2"]).answers)
-    result = quick(responses, model="rsm")
+    result = quick(responses, model="rsm", flip=[])
     warning = document(result).warnings[-1]
     assert warning.startswith("a2 runs against the rest of its dimension (r = −0.")
     assert "left as scored" in warning

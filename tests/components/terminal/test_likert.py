@@ -39,7 +39,8 @@ def test_the_final_model_of_the_tutorial_as_json(public_data):
 def test_the_summary_and_the_files(simulated_data, tmp_path):
     words = "--dif group --target ess=100 rhat=1.05 --out"
     done = run(simulated_data / "likert_simulated.csv", *words.split(), tmp_path)
-    assert done.stdout.startswith("The model is graded response (item thresholds) with correlated")
+    assert done.stdout.startswith("The 12 items measure three traits")
+    assert "The model is graded response (item thresholds)" in " ".join(done.stdout.split())
     assert "Group differences" in done.stdout
     written = {path.name for path in tmp_path.iterdir()}
     assert {"report.html", "scores.csv", "items.csv", "dif.csv", "draws.nc"} <= written
@@ -75,6 +76,7 @@ def test_bad_input_exits_with_one_message(simulated_data, words, message):
             "candidates": ["grm"],
         },
         {"dif": ["sex"], "dif_form": "locations", "references": {"sex": "f"}, "model": "pcm"},
+        {"turn": ["Trait 1"], "redundant": [], "dif_form": "slopes"},
         {"priors": {"person_sd": 1.5, "group_effect": 2}, "targets": {"ess": 1000}, "seed": 4},
     ],
 )

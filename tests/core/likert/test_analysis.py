@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 import xarray
 
+from components.likert.document import document
 from core.errors import InputError
 from core.likert import example
 from core.likert.analysis import analyse
@@ -36,9 +37,7 @@ def test_the_workflow_finds_the_three_flaws_of_the_example():
     (contrast,) = result.dif.dif
     shifted = [i.name for i, flag in zip(result.dif.items, contrast.flagged, strict=True) if flag]
     assert shifted == [example.DIF_ITEM]
-    # No interval ends so near zero that other draws would move it across.
-    ends = np.abs([contrast.shifts.low, contrast.shifts.high]).min(axis=0)
-    assert (ends > 0.5 * contrast.shifts.sd).all()
+    assert not contrast.borderline.any()
     assert (result.taken.model, result.taken.structure) == ("grm-shared", "correlated")
     assert result.taken == result.recommended and result.taken.flip == ()
 
@@ -57,6 +56,9 @@ def test_the_result_is_small_and_survives_storing():
 def test_fits_appear_as_they_finish_and_none_is_computed_twice():
     result, published, work = example_run()
     assert published[0].keying and not published[0].dimensionality.fits
+    assert not published[1].dimensionality.fits and result.provisional is None
+    first, last = ([own.reliability for own in one.traits] for one in (published[1], result))
+    assert first == pytest.approx(last, abs=0.05)
     assert {len(partial.link.fits) for partial in published} == set(range(result.link.planned + 1))
     assert not any(partial.complete for partial in published) and result.complete
     stages = (result.dimensionality, result.discrimination, result.link)
@@ -82,16 +84,18 @@ def test_moving_an_item_keeps_the_unidimensional_fits():
     assert fitted == {("rsm", "correlated"), ("rsm", "bifactor"), ("grsm", "unidimensional")}
 
 
-def test_a_single_fit_recommends_but_changes_nothing_unasked():
+def test_a_single_fit_keys_the_items_and_only_recommends_the_rest():
     responses = example_responses()
     responses = responses.replace(answers=responses.mirrored(["calm_1"]).answers)
     result = quick(responses)
-    assert (result.recommended.flip, result.taken.flip) == (("calm_1",), ())
+    assert (result.recommended.flip, result.taken.flip) == (("calm_1",), ("calm_1",))
     assert result.recommended.merge and result.taken.merge == ()
     assert (
         result.final.specification.label == "Graded response, item thresholds · correlated traits"
     )
-    assert result.still_against == ("calm_1",) and not result.final.dif
+    assert result.still_against == () and not result.final.dif
+    assert "calm_1" not in result.recommended.drop and result.taken.drop == ()
+    assert min(trait.reliability for trait in result.traits) > 0.65
 
 
 def test_twenty_persons_with_one_dimension_and_no_covariates():
@@ -139,10 +143,20 @@ def test_a_decision_that_cannot_be_met_is_refused_before_any_fit(workflow, field
     assert work.computed == []
 
 
-def test_a_lone_item_makes_the_default_fit_unidimensional_and_a_move_is_recommended():
-    result = quick(moved(instrument(), {"a4": "alone"}), model="rsm")
-    assert result.taken.structure == "unidimensional"
-    assert result.recommended.moves == {"a4": "a"}
+def test_a_lone_item_joins_its_dimension_unless_the_user_keeps_it_apart():
+    responses = moved(instrument(), {"a4": "alone"})
+    result = quick(responses, model="rsm")
+    assert (result.taken.structure, result.taken.moves) == ("correlated", {"a4": "a"})
+    kept = quick(responses, model="rsm", moves={})
+    assert "Only one trait could be fitted. Dimension alone has" in document(kept).verdict
+
+
+def test_the_fits_of_a_finished_result_serve_a_changed_request():
+    work, before = KeepingWork(), round_trip(example_run()[0])
+    work.result_before = before
+    result = analyse(example_responses(), before.request.replace(dif=()), work)
+    assert work.computed == [before.final.specification]
+    assert fingerprint(result.link) == fingerprint(before.link)
 
 
 @pytest.mark.parametrize(

@@ -45,7 +45,6 @@ def with_answers(responses, where, value):
         (with_answers(table(), (0, 2), 2.5), PLAIN, "2.5 is not a category of q2"),
         (table(persons=600, thresholds=tuple(np.linspace(-2, 2, 11))), PLAIN, "12 categories"),
         (table("a" * 201), PLAIN, "201 items, and the limit is 200"),
-        (table("a" * 101, persons=5000), PLAIN, "505,000 answers"),
         (table(), BY_SITE, "no covariate site"),
         (table(site=("x",) * 60), BY_SITE, "site has only one level"),
         (table(site=(None,) * 60), BY_SITE, "site has no level"),
@@ -80,3 +79,20 @@ def test_persons_leave_for_a_missing_or_rare_level_and_are_counted():
     ]
     assert len(coded.notes) == 2
     assert code(responses, PLAIN).answered.persons == 59
+
+
+@pytest.mark.parametrize(
+    ("dimensions", "persons", "fitted"),
+    [("a" * 101, 5000, 1500), ("aabbccdd", 17_000, 4500), ("aabbccdd", 15_000, 15_000)],
+)
+def test_past_a_limit_a_sample_is_fitted_with_every_dimension(dimensions, persons, fitted):
+    coded = code(table(dimensions, persons), CORRELATED if "b" in dimensions else PLAIN)
+    assert (coded.persons, len(coded.dimensions)) == (fitted, len(set(dimensions)))
+    assert coded.answered.sampled_from == (persons if fitted < persons else 0)
+    assert coded.rows.mean() == pytest.approx(persons / 2, abs=4 * persons / (12 * fitted) ** 0.5)
+
+
+def test_a_sample_keeps_a_small_group_whole():
+    responses = table("aabbccdd", 17_000, site=("few",) * 8 + ("many",) * 16_992)
+    coded = code(responses, BY_SITE.replace(structure="correlated"))
+    assert coded.levels[0].persons == 8 and coded.answered.without_covariate == 0

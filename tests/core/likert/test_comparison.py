@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from core.likert.comparison import stacking_weights
+from core.likert.comparison import Comparison, Ranked, stacking_weights
 from tests.seeds import seeded
 
 
@@ -19,3 +19,16 @@ def test_stacking_meets_the_optimality_conditions_for_close_rivals():
     gain = (np.exp(pointwise) / (weights @ np.exp(pointwise))).mean(axis=1)
     assert gain.max() < 1 + 1e-6
     assert gain[weights > 1e-6] == pytest.approx(1, abs=1e-6)
+
+
+@pytest.mark.parametrize(
+    ("behind", "tied"),
+    [([(3, 0.1)], 2), ([(10, 8)], 2), ([(10, 2)], 1), ([(10, 2), (30, 40)], 1)],
+    ids=["negligible", "within its error", "beaten", "not past a beaten one"],
+)
+def test_the_one_rule_for_a_tie(behind, tied):
+    rows = [
+        Ranked.model_construct(difference=-gap, difference_se=error)
+        for gap, error in [(0, 0), *behind]
+    ]
+    assert len(Comparison(rows=rows).tied) == tied

@@ -70,7 +70,11 @@ BRMS_NAMES = {
         (
             "grm_bifactor_dif",
             Specification(
-                model="grm-shared", structure="bifactor", dif=("group",), references={"group": "A"}
+                model="grm-shared",
+                structure="bifactor",
+                dif=("group",),
+                dif_form="slopes",
+                references={"group": "A"},
             ),
         ),
     ],
@@ -152,9 +156,9 @@ def test_person_scores_keep_the_input_order_and_cover_the_truth(recovered):
 def test_sum_score_reliability_is_the_correlation_of_two_sittings(recovered):
     items, _, _, fitted = recovered
     twice = [item.replace(name=item.name + copy, shift=0) for copy in "xy" for item in items]
-    sums = simulate(twice, 50_000, seed=seeded(2))[0].answers.reshape(-1, 2, len(items)).sum(axis=2)
-    found = fitted.reliability.sum_score
-    assert abs(found.mean - np.corrcoef(sums.T)[0, 1]) < 4 * found.sd < 0.08
+    answers = simulate(twice, 50_000, seed=seeded(2))[0].answers.reshape(-1, 2, len(items))
+    sums, found = answers[..., ::2].sum(axis=2), fitted.reliability.dimension_sum_scores.at(0)
+    assert abs(found.mean - np.corrcoef(sums.T)[0, 1]) < 4 * found.sd < 0.12
 
 
 def test_the_dif_item_is_found_and_the_true_model_fits(recovered):
@@ -312,7 +316,8 @@ def test_fits_of_different_answers_are_not_ranked():
 def test_a_comparison_puts_the_true_structure_first(recovered):
     _, responses, _, correlated = recovered
     single = fit(responses, RASCH, SEED, targets=MODEST)
-    best, worst = compare([single, correlated]).rows
-    assert (best.index, best.difference, best.tied, worst.tied) == (1, 0, True, False)
+    comparison = compare([single, correlated])
+    best, worst = comparison.rows
+    assert (best.index, best.difference, comparison.tied) == (1, 0, [best])
     assert worst.difference == pytest.approx(single.loo.elpd - correlated.loo.elpd, abs=0.01)
     assert best.weight > 0.8

@@ -20,6 +20,7 @@ PRIORS = Priors(
     discrimination=0.8,
     discrimination_sd=0.7,
     dif_sd=1.9,
+    tilt_sd=0.4,
     group_effect=1.4,
     correlation=2.5,
 )
@@ -32,6 +33,7 @@ COMBINATIONS = [
             ((), "slopes", PRIORS),
             (("group", "site"), "slopes", Priors()),
             (("site",), "locations", PRIORS),
+            (("group", "site"), "full", PRIORS),
         ],
     )
 ]
@@ -111,11 +113,15 @@ def plain_log_density(raw, coded, specification):
         return stats.norm.logpdf(values, scale=sd).sum()
 
     total, sds = half_normal("sd_person", priors.person_sd), raw["sd_person"]
+    shape = (len(coded.levels), len(coded.dimensions))
+    stretches = coded.design @ raw.get("group_stretch", np.zeros(shape)).reshape(shape)
+    unstretched = raw["traits"].T / np.exp(stretches)
+    total += normal(raw.get("group_stretch", []), 0.3) - stretches.sum()
     if specification.structure == "bifactor":
         covariance = sds[0] ** 2 + np.diag(sds[1:] ** 2)
-        total += stats.multivariate_normal(cov=covariance).logpdf(raw["traits"].T).sum()
+        total += stats.multivariate_normal(cov=covariance).logpdf(unstretched).sum()
     else:
-        total += normal_rows(raw["traits"].T, sds, raw.get("cor_person", []), priors.correlation)
+        total += normal_rows(unstretched, sds, raw.get("cor_person", []), priors.correlation)
 
     discrimination = raw.get("discrimination", np.ones(len(coded.items)))
     if model.free_discrimination:
@@ -129,6 +135,10 @@ def plain_log_density(raw, coded, specification):
     group = raw.get("group_effect", np.zeros(0))
     total += half_normal("sd_item", priors.item_sd) + half_normal("sd_item_shift", priors.dif_sd)
     total += normal(group, priors.group_effect) if priors.group_effect else 0
+    group = np.broadcast_to(group if group.ndim > 1 else group[:, None], shape)
+    tilt = raw.get("item_tilt", np.zeros_like(shift))
+    if specification.dif_form == "full":
+        total += normal(tilt, raw["sd_item_tilt"]) + half_normal("sd_item_tilt", priors.tilt_sd)
     if specification.dif_form == "locations":
         by_group = np.column_stack([location, location[:, None] + shift])
         total += normal_rows(by_group, raw["sd_item"], raw["cor_item"], 1)
@@ -137,7 +147,7 @@ def plain_log_density(raw, coded, specification):
         total += normal(shift, raw["sd_item_shift"]) if specification.dif else 0
 
     item_of, person_of = np.nonzero(coded.categories != MISSING)
-    at_means = coded.design[person_of].mean(axis=0) @ group
+    at_means = np.vecdot(coded.design[person_of], group.T[coded.dimension[item_of]]).mean()
     for scale in np.unique(coded.scale):
         suffix, items = f"_scale{scale + 1}", np.flatnonzero(coded.scale == scale)
         shared = raw["threshold" + suffix]
@@ -156,8 +166,9 @@ def plain_log_density(raw, coded, specification):
                 thresholds = shared.mean() + rising - rising.mean(axis=1, keepdims=True)
         for item, own in zip(items, thresholds, strict=True):
             persons = person_of[item_of == item]
-            eta = raw["traits"][coded.dimension[item], persons] + location[item]
-            eta += coded.design[persons] @ (group + shift[item])
+            design, trait = coded.design[persons], coded.dimension[item]
+            eta = raw["traits"][trait, persons] * (1 + design @ tilt[item])
+            eta += location[item] + design @ (group[:, trait] + shift[item])
             logits = discrimination[item] * (eta[:, None] - own)
             if model.link == "cumulative":
                 # A plain difference of two probabilities near 1 would lose its digits.

@@ -53,6 +53,18 @@ def test_which_structures_go_on(behind, carried):
     assert choosing.advise_structures(fits).value == carried
 
 
+def test_on_a_large_table_a_bifactor_structure_that_only_ties_stays_behind():
+    fits = [scoring("rsm", "correlated", 1), scoring("rsm", "bifactor", 0)]
+    assert choosing.advise_structures(fits, large=True).value == ("correlated",)
+
+
+def test_an_item_is_never_to_be_both_reversed_and_dropped():
+    fit = example_run()[0].final
+    strength = choosing.strength_of(fit).replace(weak=("calm_1",))
+    assert choosing.advise_drop(fit, strength).value == ("calm_1",)
+    assert choosing.advise_drop(fit, strength, {"calm_1"}).value == ()
+
+
 def test_rasch_models_go_on_only_if_free_discriminations_gain_nothing():
     free = scoring("grsm", "correlated", 0)
     assert "rsm" in choosing.advise_candidates([scoring("rsm", "correlated", 1), free]).value
@@ -116,4 +128,7 @@ def test_a_dimension_that_shifts_as_a_whole_is_not_called_dif(calm, expected):
     fit = example_run()[0].dif
     middle = np.pad(np.array(calm, dtype=float), (0, len(fit.items) - 4))
     shifts = fit.dif[0].shifts.replace(median=middle, low=middle - 0.5, high=middle + 0.5)
-    assert read_shifts(fit, fit.dif[0].replace(shifts=shifts)) == expected
+    assert (
+        read_shifts(fit, fit.dif[0].replace(shifts=shifts, differences=None, slope_ratios=None))
+        == expected
+    )

@@ -5,19 +5,15 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from core.likert.workflow.keying import advise_flip, advise_moves, check_keying, moved
+from core.measurement.finding import find_structure
 from core.numerics.correlation import correlations
 from core.tables.interpret import load
-from tests.likert_runs import instrument
+from tests.likert_runs import instrument, turned
 
 
 def renamed(responses, names):
     items = [item.replace(name=names.get(item.name, item.name)) for item in responses.items]
     return responses.replace(items=items)
-
-
-def turned(responses, names):
-    """As if the file itself held these items unreversed."""
-    return responses.replace(answers=responses.mirrored(names).answers)
 
 
 def test_correlations_are_pairwise_pearson():
@@ -63,8 +59,8 @@ def test_a_mark_in_the_name_means_reversed_only_if_other_marked_items_are_in_ord
 
 def test_stray_items_are_sent_to_the_dimension_that_they_measure():
     responses = moved(instrument(), {"a4": "alone", "b1": ""})
-    assert advise_moves(responses).value == {"a4": "a", "b1": "b"}
-    assert advise_moves(instrument()).value == {}
+    assert advise_moves(responses, find_structure(responses)).value == {"a4": "a", "b1": "b"}
+    assert advise_moves(instrument(), find_structure(instrument())).value == {}
 
 
 def test_components_count_the_traits():
