@@ -7,10 +7,11 @@ import numpy as np
 from core.instrument.change import ENOUGH_ICC
 from core.instrument.result import CheckResult, Criterion, Doubt
 from core.measurement.dimensions import SALIENT
-from core.numerics.estimates import Z_95
 
 _PILED, _PILED_BINARY = 0.8, 0.95
 """The share of an item's answers on one bound at which it tells few persons apart."""
+_CLEAR = 3
+"""Over the root of its answers, a loading beyond what chance gives a useless item."""
 _SKIPPED = 0.1
 """How many more of the persons must skip an item than skip three items in four."""
 
@@ -46,7 +47,7 @@ def doubts(result: CheckResult) -> Iterator[tuple[Doubt, ...]]:
     fitted = len(result.instrument.items) if result.instrument else 0
     for place, own in enumerate(result.items):
         name, piled = own.item.name, _PILED_BINARY if len(own.item.categories) == 2 else _PILED
-        against = own.loading < -SALIENT / 2 and own.item_rest * own.answered**0.5 < -Z_95
+        against = own.loading < -max(SALIENT / 2, _CLEAR / own.answered**0.5)
         found: dict[Doubt, bool] = {
             "against": against,
             "weak": own.loading < SALIENT and not against,

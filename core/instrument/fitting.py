@@ -1,6 +1,6 @@
 """Fitting a table of any kinds of item by marginal likelihood."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -31,23 +31,26 @@ def fit(
     groups: Floats | None = None,
     differing: Mapping[str, Collection[Role]] | None = None,
     near: Fitted | None = None,
+    order: Sequence[str] = (),
 ) -> Fitted:
     """A trait for each dimension that the items name. Every item's answers must vary.
 
     `sliders` and `ordinal` are the models of the two kinds of item. `groups` numbers each person's
     group from 0, and `differing` says by item what each group has of its own. `near` is as in
-    `Solution.of`.
+    `Solution.of`. The traits follow `order`, and otherwise their first items.
     """
     groups = np.zeros(len(responses.ids), int) if groups is None else groups
-    blocks = blocks_of(responses, sliders, ordinal, groups, differing or {})
+    blocks = blocks_of(responses, sliders, ordinal, groups, differing or {}, order)
     solution = Solution.of(blocks, groups, near.solution if near else None)
     model = MixedModel(**dict(solution.model))
-    instrument = Instrument(items=responses.items, dimensions=_dimensions(responses), model=model)
+    dimensions = _dimensions(responses, order)
+    instrument = Instrument(items=responses.items, dimensions=dimensions, model=model)
     return Fitted(instrument, solution)
 
 
-def _dimensions(responses: Responses) -> tuple[str, ...]:
-    return tuple(dict.fromkeys(item.dimension for item in responses.items))
+def _dimensions(responses: Responses, order: Sequence[str]) -> tuple[str, ...]:
+    present = [item.dimension for item in responses.items]
+    return tuple(name for name in dict.fromkeys([*order, *present]) if name in present)
 
 
 def blocks_of(
@@ -56,9 +59,10 @@ def blocks_of(
     ordinal: ModelKey,
     groups: Floats,
     differing: Mapping[str, Collection[Role]],
+    order: Sequence[str] = (),
 ) -> list[Block]:
     """One for each kind of item that the table has."""
-    dimensions = _dimensions(responses)
+    dimensions = _dimensions(responses, order)
     design = Design(
         traits=np.array([dimensions.index(item.dimension) for item in responses.items]),
         groups=groups,

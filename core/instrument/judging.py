@@ -44,8 +44,9 @@ class _Modelled:
         responses, start = table.responses.without(idle), time.perf_counter()
         if not responses.items:
             return None
+        order = tuple(table.structure.dimensions)
         try:
-            fitted = fit(responses, sliders=sliders, ordinal=request.ordinal)
+            fitted = fit(responses, sliders=sliders, ordinal=request.ordinal, order=order)
         except np.linalg.LinAlgError:
             raise InputError(
                 "The search for this model's estimates broke down. Choose another model."
@@ -58,7 +59,7 @@ class _Modelled:
     def persons(self) -> PersonFit:
         items = self.responses.items
         form = Form(order=np.arange(len(items)), mirrored=np.array([i.reversed for i in items]))
-        return person_fit(self.evidence, form)
+        return person_fit(self.evidence, form, self.responses.seconds)
 
 
 def flagged_persons(table: Revised, request: CheckRequest, sliders: str) -> PersonFit | None:

@@ -73,8 +73,8 @@ def revised(
     turn = require(
         [own if own in known else keys.get(own, own) for own in request.turn], known, "dimension"
     )
-    # Items that are moved in must not undo the keying of those that were there.
-    keying = structure.replace(mixed=[key for key in structure.mixed if key in found.mixed])
+    # Scores follow each item's slope even in a mixed dimension, and sums must agree with them.
+    keying = structure.replace(mixed=())
     table = arranged(
         responses, _renamed(keying, names), [names[key] for key in turn if key in keys.values()]
     )

@@ -18,6 +18,7 @@ from core.tables.responses import Item, Responses
 from core.tables.roles import SCORE
 from core.tables.scales import Scale, is_code
 from core.tables.table import Table
+from core.tables.timing import completion_seconds
 
 
 def responses_of(found: Findings, table: Table, reading: Reading) -> Responses:
@@ -43,6 +44,9 @@ def responses_of(found: Findings, table: Table, reading: Reading) -> Responses:
             for name in found.having("covariate")
         },
         totals=tuple(found.columns[n].values for n in found.roles if found.reasons[n] == SCORE),
+        seconds=completion_seconds(
+            {name: found.columns[name].values for name in found.roles if name not in names}
+        ),
         dimensions_given=reading.dimensions is not None,
     )
     if reverse := select(require(reading.reverse, list(found.roles), "column"), names):

@@ -56,6 +56,8 @@ class Responses(Record):
     """Each person's level of each covariate, None where missing."""
     totals: tuple[Array, ...] = ()
     """The file's own totals and means, by row. They can tell which end of a trait is high."""
+    seconds: Array | None = None
+    """How long each row's person took, where the file says so."""
     notes: tuple[str, ...] = ()
     """What was recoded, set aside or treated as missing, with counts."""
     dimensions_given: bool = False

@@ -177,6 +177,34 @@ def test_the_files_total_says_which_end_is_high():
     assert checked(responses.replace(totals=[total])).reversed == ("q1", "q2", "q3")
 
 
+def test_items_that_oppose_a_mixed_dimension_are_reversed_as_its_scores_take_them():
+    loadings = simple([0.75] * 5, [-0.75] * 3)
+    result = checked(table(drawn(implied(loadings, 0.5), 600, seeded()), FIVE_POINTS), traits=1)
+    assert result.structure.mixed and result.reversed == ("q6", "q7", "q8")
+    assert np.corrcoef(result.persons.sums.T, result.persons.scores.T)[0, 1] > 0.95
+
+
+def test_found_traits_are_listed_by_their_numbers_whatever_the_order_of_the_columns(unnamed):
+    responses, before = unnamed
+    after = checked(
+        responses.replace(items=responses.items[::-1], answers=responses.answers[:, ::-1])
+    )
+    assert after.instrument.dimensions == ("Trait 1", "Trait 2")
+    assert after.persons.scores == pytest.approx(before.persons.scores, abs=0.01)
+
+
+@pytest.mark.parametrize(
+    ("column", "unit"),
+    [("Duration (in seconds)", 1), ("time_taken_min", 60), ("duration", 0), ("Q1_time", 0)],
+)
+def test_a_completion_time_flags_the_hasty(column, unit):
+    frame = example.example_table()
+    seconds = np.where(frame.index < 5, 15.5, 150.5 + frame.index)
+    content = content_of(frame.assign(**{column: seconds / (unit or 1)}))
+    flags = checked(Request(analysis=CheckRequest()).prepare(content, "a.csv")).person_fit
+    assert np.flatnonzero(flags.hasty).tolist() == (list(range(5)) if unit else [])
+
+
 def test_the_sliders_get_a_model_that_suits_them_unless_one_is_chosen():
     rng = np.random.default_rng(seeded())
     responses = draw(["inflated_beta", "grm"], alike(2, 0.5), 400, rng, 5, gamma0=-1.5).responses
