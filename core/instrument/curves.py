@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from core.instrument.instrument import Instrument
 from core.likert.items import OrdinalItems
@@ -12,6 +13,7 @@ from core.numerics.arrays import Floats
 from core.tables.responses import Item
 
 _LEAST_LOG = -700.0
+_EXTENT = 6.0
 
 
 @dataclass(frozen=True)
@@ -44,13 +46,16 @@ def curves(instrument: Instrument, theta: Floats) -> Iterator[Curves]:
 
 def log_likelihoods(items: Sequence[Curves], codes: Floats) -> Floats:
     """(persons, θ), from the (persons, items) codes of one trait's items."""
-    return np.asarray(sum(item.at(own) for item, own in zip(items, codes.T, strict=True)))
+    starts, given = np.cumsum([0, *(len(item.logs) for item in items)]), codes >= 0
+    cells, ends = (codes + starts[:-1])[given], np.r_[0, given.sum(axis=1).cumsum()]
+    chosen = csr_array((np.ones(cells.size), cells, ends), shape=(len(codes), starts[-1]))
+    return np.asarray(chosen @ np.vstack([item.logs for item in items]))
 
 
-def nodes(instrument: Instrument, spacing: float, extent: float = 6.0) -> Floats:
+def nodes(instrument: Instrument, spacing: float) -> Floats:
     """An even grid of at most this spacing, and as fine as the instrument's posteriors need."""
-    count = np.ceil(extent / min(spacing, instrument.model.grid.spacing))
-    return np.linspace(-extent, extent, 2 * int(count) + 1)
+    count = np.ceil(_EXTENT / min(spacing, instrument.model.grid.spacing))
+    return np.linspace(-_EXTENT, _EXTENT, 2 * int(count) + 1)
 
 
 def information(instrument: Instrument, theta: Floats) -> Floats:

@@ -8,8 +8,8 @@ from scipy.optimize import minimize
 
 from core.numerics.arrays import Floats
 
-SPACING, EXTENT = 0.2, 7.0
-"""Of a grid that serves."""
+THETA = np.linspace(-6.6, 6.6, 89)
+"""A narrower posterior is as good as rounded to this grid, which leaves a group's mean as it is."""
 
 
 @dataclass(frozen=True)
@@ -26,13 +26,14 @@ class Group:
     """(persons, θ): their posteriors within the group."""
 
     @classmethod
-    def of(cls, logs: Floats, theta: Floats) -> Self:
-        """From (persons, θ) log-likelihoods on an even grid."""
-        likelihoods = np.exp(np.maximum(logs - logs.max(axis=1, keepdims=True), -300))
+    def of(cls, logs: Floats) -> Self:
+        """From (persons, THETA) log-likelihoods."""
+        likelihoods = logs - logs.max(axis=1, keepdims=True)
+        np.exp(likelihoods.clip(-300, out=likelihoods), out=likelihoods)
 
         def terms(point: Floats) -> tuple[Floats, Floats, Floats]:
             """The prior, each person's likelihood, and their posterior means of z to z⁴."""
-            z = (theta - point[0]) / np.exp(point[1])
+            z = (THETA - point[0]) / np.exp(point[1])
             prior = np.exp(-(z**2) / 2) / np.exp(point[1])
             sums = likelihoods @ (prior[:, None] * z[:, None] ** np.arange(5))
             return prior, sums[:, 0], sums[:, 1:].T / sums[:, 0]
@@ -43,7 +44,7 @@ class Group:
                 [z.mean() / np.exp(point[1]), square.mean() - 1]
             )
 
-        limits = [(-5, 5), (np.log(np.diff(theta)[0]), np.log(3))]
+        limits = [(-5, 5), (np.log(np.diff(THETA)[0]), np.log(3))]
         point = minimize(loss, np.zeros(2), jac=True, bounds=limits, tol=1e-10).x
         prior, totals, (z, square, cube, fourth) = terms(point)
         # Louis's observed information, in the mean over the SD and in the log of the SD.
@@ -58,4 +59,6 @@ class Group:
             influence = z / max(observed[0, 0], 1e-3)
         else:
             influence = np.linalg.solve(observed, [z, square - 1])[0]
-        return cls(point[0], np.exp(point[1]) * influence, likelihoods * prior / totals[:, None])
+        likelihoods *= prior
+        likelihoods /= totals[:, None]
+        return cls(point[0], np.exp(point[1]) * influence, likelihoods)

@@ -18,8 +18,8 @@ from core.instrument.change import (
     check_occasions,
     reliable,
 )
-from core.instrument.curves import Curves, curves, log_likelihoods, nodes
-from core.instrument.group import EXTENT, SPACING, Group
+from core.instrument.curves import Curves, curves, log_likelihoods
+from core.instrument.group import THETA, Group
 from core.instrument.instrument import Instrument
 from core.measurement.model import Scores
 from core.numerics.arrays import Floats
@@ -115,8 +115,7 @@ def _trait(instrument: Instrument, scores: Scores, codes: Floats, answers: Float
     )
     if moves.size < LEAST_PAIRS:
         return found
-    theta = nodes(instrument, SPACING, EXTENT)
-    drift, groups = _drift(list(curves(instrument, theta)), codes, theta)
+    drift, groups = _drift(list(curves(instrument, THETA)), codes)
     change = groups[1].mean - groups[0].mean
     variance = np.var(groups[1].influence - groups[0].influence, ddof=1) / moves.size
     if instrument.norm.persons:
@@ -155,13 +154,11 @@ def retest(values: Floats) -> Retest:
     )
 
 
-def _drift(
-    items: Sequence[Curves], codes: Floats, theta: Floats
-) -> tuple[list[Drift], list[Group]]:
+def _drift(items: Sequence[Curves], codes: Floats) -> tuple[list[Drift], list[Group]]:
     """Sets aside the item that drifts most until none does. Gives the groups on the others."""
     asked = [j for j in range(len(items)) if (codes[..., j] >= 0).all(axis=0).sum() >= LEAST_PAIRS]
     logs = [log_likelihoods(items, own) for own in codes]
-    groups = [Group.of(own, theta) for own in logs]
+    groups = [Group.of(own) for own in logs]
     if len(asked) < 3:
         return [], groups
     critical = -ndtri(0.025 / len(asked))
@@ -170,7 +167,7 @@ def _drift(
     def shift(j: int, among: Sequence[Group]) -> tuple[float, float]:
         """The paired change in the item's residual, over the slope of its expected answer."""
         item, both = items[j], (codes[..., j] >= 0).all(axis=0)
-        curve = np.column_stack([item.expected, np.gradient(item.expected, theta)])
+        curve = np.column_stack([item.expected, np.gradient(item.expected, THETA)])
         said = np.array([group.weights @ curve for group in among])[:, both]
         earlier, later = item.values[codes[:, both, j]] - said[..., 0]
         moves = (later - earlier) / said[..., 1].mean()
@@ -184,7 +181,7 @@ def _drift(
         if sizes[worst] < critical:
             break
         rest = [own - items[worst].at(codes[t, :, worst]) for t, own in enumerate(logs)]
-        others = [Group.of(own, theta) for own in rest]
+        others = [Group.of(own) for own in rest]
         if abs(shift(worst, others)[0]) < NOTABLE_DRIFT:
             break
         flagged.add(worst)

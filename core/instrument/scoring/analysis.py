@@ -3,8 +3,8 @@
 import numpy as np
 
 from core.errors import InputError
-from core.instrument.curves import curves, log_likelihoods, nodes
-from core.instrument.group import EXTENT, SPACING, Group
+from core.instrument.curves import curves, log_likelihoods
+from core.instrument.group import THETA, Group
 from core.instrument.instrument import Instrument
 from core.instrument.occasions import compare, rows_by_occasion
 from core.instrument.scoring import coding
@@ -97,6 +97,5 @@ def _mean(instrument: Instrument, codes: Floats, dimension: str) -> Measure:
     codes = codes[(codes >= 0).any(axis=1)]
     if len(codes) < LEAST_GROUP:
         return Measure(value=np.nan, se=np.nan)
-    theta = nodes(own, SPACING, EXTENT)
-    group = Group.of(log_likelihoods(list(curves(own, theta)), codes), theta)
+    group = Group.of(log_likelihoods(list(curves(own, THETA)), codes))
     return Measure(value=group.mean, se=group.influence.std(ddof=1) / len(codes) ** 0.5)
