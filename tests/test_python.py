@@ -66,3 +66,13 @@ def test_a_result_is_brief_and_writes_its_files(fit, tmp_path):
 def test_bad_input_raises_input_error(fit, call):
     with pytest.raises(scalewright.InputError):
         call(fit)
+
+
+def test_a_check_gives_a_word_report_and_an_instrument_with_its_own_scores(tmp_path):
+    table = pd.read_csv(ROOT / "tests/data/likert_simulated.csv")
+    checked = scalewright.check(table)
+    checked.report(tmp_path / "check.docx")
+    ours = checked.scores.filter(regex=" (score|SD|T)$")
+    again = checked.instrument.score(table).scores
+    assert ours.shape == (150, 9) and (tmp_path / "check.docx").exists()
+    np.testing.assert_allclose(again[list(ours)], ours, atol=0.006)

@@ -5,7 +5,7 @@ from functools import partial
 from importlib import import_module
 from typing import Any
 
-from components.check import methods, paper, sections, steps, summary
+from components.check import methods, paper, retest, sections, steps, summary
 from components.document import Block, Controls, Document, Section, Text
 from components.measurement import wording
 from core.instrument.result import CheckResult
@@ -22,6 +22,7 @@ def _try_it(result: CheckResult) -> Iterator[Block]:
 
 
 def _actions(result: CheckResult) -> Iterator[Block]:
+    yield from retest.question(result)
     yield from steps.direction(result)
     yield Controls(partial(_controls, "ways_on", result))
 
@@ -33,6 +34,7 @@ _TABS = {
     "precision": ("Precision", sections.precision),
     "fairness": ("Fairness", sections.fair),
     "persons": ("Persons", sections.effort),
+    "retest": ("Retest", retest.section),
     "scores": ("Scores", sections.scores),
     "try": ("Try it", _try_it),
     "criteria": ("Criteria", sections.criteria),
@@ -55,6 +57,7 @@ def document(result: CheckResult) -> Document:
         sections=[
             Section(key, title, partial(own, result), private=own is _try_it)
             for key, (title, own) in _TABS.items()
+            if result.repeats or key != "retest"
         ],
         paper=paper.chapters(result),
         methods=account.text,

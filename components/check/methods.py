@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator
 
-from components.check import summary
+from components.check import retest, summary
 from components.measurement import persons
 from components.measurement.references import REFERENCES
 from components.measurement.wording import called, joined, named, spelt
 from components.numerals import number
+from components.score import occasions
 from core.instrument.result import CheckResult
 from core.likert.models import MODELS
 from core.measurement.diagnostics.results import (
@@ -43,6 +44,7 @@ class Account:
         parts = [self._data, self._dimensions, self._keying]
         if result.instrument:
             parts += [self._model, self._structure, self._precision, self._groups, self._persons]
+        parts.append(self._retest)
         self.text = "\n".join(filter(None, (" ".join(part()) for part in parts)))
         self.references = sorted(self._cited)
 
@@ -50,6 +52,13 @@ class Account:
         """From "Horn (1965)" to "(Horn, 1965)"."""
         self._cited.add(reference or REFERENCES[citation])
         return f"({citation.replace(' (', ', ').replace(')', '')})"
+
+    def _retest(self) -> Iterator[str]:
+        if repeats := self._result.repeats:
+            yield retest.treatment(repeats)
+        if retest.changes(self._result):
+            self._cited.update(occasions.CITATIONS)
+            yield occasions.METHOD
 
     def _data(self) -> Iterator[str]:
         result = self._result

@@ -6,7 +6,7 @@ from functools import partial
 
 import pandas as pd
 
-from components.check import figures, sections, summary, tables
+from components.check import figures, retest, sections, summary, tables
 from components.document import Block, Section, Table, Text
 from components.measurement import fairness, persons, traits, wording
 from components.measurement.wording import joined, named
@@ -132,24 +132,14 @@ _CHAPTERS: dict[str, tuple[str, Callable[[CheckResult], Iterable[Block]]]] = {
     "structure": ("Structural validity", _structure),
     "consistency": ("Internal consistency", _consistency),
     "invariance": ("Cross-cultural validity and measurement invariance", _invariance),
-    "retest": ("Reliability", partial(_not_assessed, "It needs a second administration.")),
-    "error": (
-        "Measurement error",
-        partial(
-            _not_assessed,
-            "The smallest detectable change needs a retest. The standard errors above come from "
-            "one administration, and leave out variation from day to day.",
-        ),
-    ),
+    "retest": ("Reliability", retest.reliability),
+    "error": ("Measurement error", retest.error),
     "criterion": ("Criterion validity", partial(_not_assessed, "It needs a gold standard.")),
     "construct": (
         "Hypotheses testing for construct validity",
         partial(_not_assessed, "It needs hypotheses about other measures or known groups."),
     ),
-    "responsiveness": (
-        "Responsiveness",
-        partial(_not_assessed, "It needs the answers of persons who have changed."),
-    ),
+    "responsiveness": ("Responsiveness", retest.responsiveness),
     "scores": ("Interpretability", _scores),
     "criteria": ("The criteria at a glance", lambda result: [tables.criteria(result)]),
 }

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from components.check import retest
 from components.document import Finding, Tone
 from components.measurement import fairness, persons, wording
 from components.measurement.wording import called, joined, named
@@ -214,8 +215,9 @@ def effort(result: CheckResult) -> Line:
 
 
 def unassessed(result: CheckResult) -> Line:
-    text = "Whether the items ask what you mean, and whether scores are stable over time, follow "
-    text += "real change or agree with other measures."
+    stable = "" if retest.changes(result) else "are stable over time, "
+    text = f"Whether the items ask what you mean, and whether scores {stable}follow real change "
+    text += "or agree with other measures."
     if result.traits and result.fit is None:
         text += " With so few items, the overall fit cannot be tested either."
     return text, "info"
@@ -230,9 +232,12 @@ def findings(result: CheckResult) -> list[Finding]:
         ("Precision", precision, "precision"),
         ("Fairness", fair, "fairness"),
         ("Persons", effort, "persons"),
-        ("Not assessed", unassessed, "criteria"),
     )
-    return [Finding(topic, *line(result), section) for topic, line, section in lines]
+    return [
+        *(Finding(topic, *line(result), section) for topic, line, section in lines),
+        *retest.findings(result),
+        Finding("Not assessed", *unassessed(result), "criteria"),
+    ]
 
 
 def figures(result: CheckResult) -> dict[str, str]:

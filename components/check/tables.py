@@ -24,12 +24,13 @@ _CRITERIA = {
     "scalability": ("Monotonicity", "H"),
     "alpha": ("Internal consistency", "Alpha"),
     "delta_r2": ("Measurement invariance", "Largest ΔR²"),
+    "icc": ("Reliability", "Retest ICC"),
 }
 _PROPERTIES = {
     "Content validity": "Needs respondents and experts",
     **{topic: "" for topic, _ in _CRITERIA.values()},
     "Reliability": "Needs a retest",
-    "Measurement error": "Needs a retest",
+    "Measurement error": "Needs a retest and the minimal important change",
     "Criterion validity": "Needs a gold standard",
     "Construct validity": "Needs other measures",
     "Responsiveness": "Needs persons who changed",

@@ -62,7 +62,7 @@ def _scatter(axes: Axes, trace: Plain) -> Any:
         drawn = axes.scatter(
             x,
             y,
-            s=(0.55 * marker.get("size", 6)) ** 2,
+            s=(0.55 * np.asarray(marker.get("size", 6))) ** 2,
             color=_colour(marker["color"]),
             marker=_SYMBOLS.get(marker.get("symbol"), "o"),
             zorder=3,

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from components.measurement.plots import Plain, label, trait_colour
+from components.measurement.plots import Plain, curve, label, trait_colour
 from components.plot_parts import AXIS_ROOM, around, interval_dots, row_axis, titled, upright
 from components.theme import MUTED, NEUTRAL, WARNING, colour, line, marker, translucent
 from core.instrument.change import Drift, Retest
@@ -87,6 +87,7 @@ def bland_altman(means: Floats, retest: Retest) -> Plain:
     counts, across, up = np.histogram2d(scores.mean(axis=0), scores[1] - scores[0], _BINS)
     x, y = np.nonzero(counts)
     dots = {
+        "type": "scatter",
         "mode": "markers",
         "x": (across[x] + across[x + 1]).round(2) / 2,
         "y": (up[y] + up[y + 1]).round(2) / 2,
@@ -101,11 +102,10 @@ def bland_altman(means: Floats, retest: Retest) -> Plain:
     ends, (low, high) = [float(across[0]), float(across[-1])], T_SD * np.array(retest.limits)
     rules = {
         "Mean difference": (ends, [T_SD * retest.bias] * 2, "solid"),
-        "95% limits": ([*ends, None, *ends], [low, low, None, high, high], "dash"),
+        "95% limits": ([*ends, np.nan, *ends], [low, low, np.nan, high, high], "dash"),
     }
     data = [
-        {"mode": "lines", "name": name, "x": x, "y": y, "line": {**line(0, 1.5), "dash": dash}}
-        for name, (x, y, dash) in rules.items()
+        curve(name, x, y, {**line(0, 1.5), "dash": dash}) for name, (x, y, dash) in rules.items()
     ]
     layout = {"xaxis": titled("Mean of the two T-scores"), "yaxis": titled("Later − earlier")}
     return {"data": [dots, *data], "layout": layout}

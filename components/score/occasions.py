@@ -29,7 +29,8 @@ METHOD = (
     "with the items fixed, with a paired sandwich interval. A person's change is called reliable "
     "when it exceeds 1.96 times the root of the two squared posterior SDs. Retest reliability is "
     "the ICC for absolute agreement of single measurements (McGraw & Wong, 1996), the SEM is that "
-    "of agreement, and the smallest detectable change is 1.96 √2 SEM. An item drifts when its "
+    "of agreement, and the smallest detectable change is 1.96 √2 SEM. Limits of agreement "
+    "follow Bland and Altman (1986). An item drifts when its "
     "residuals differ between the occasions, at 5% after Bonferroni's correction, by at least "
     f"{NOTABLE_DRIFT} SD of the trait. Such items are left out of the mean change."
 )
@@ -159,9 +160,9 @@ def _persons(changes: Sequence[Change], id_column: str) -> pd.DataFrame:
     return pd.concat(map(part, changes), ignore_index=True)
 
 
-def change_blocks(changes: Sequence[Change], id_column: str) -> Iterator[Block]:
+def change_table(changes: Sequence[Change]) -> Table:
     unpaired = max(change.unpaired for change in changes)
-    yield Table(
+    return Table(
         "change",
         "Change",
         change_frame(changes),
@@ -173,16 +174,16 @@ def change_blocks(changes: Sequence[Change], id_column: str) -> Iterator[Block]:
         digits=1,
         headline=True,
     )
+
+
+def change_blocks(changes: Sequence[Change], id_column: str) -> Iterator[Block]:
+    yield change_table(changes)
     frame = _persons(changes, id_column)
     yield Table("changes", "Who changed", frame, digits=1, personal=True)
 
 
-def retest_blocks(changes: Sequence[Change]) -> Iterator[Block]:
-    if not (words := retest_words(changes[0])):
-        yield Text(f"Agreement needs {LEAST_PAIRS} persons who answered on two occasions.")
-        return
-    yield Text(words, lead=True)
-    yield Table(
+def retest_table(changes: Sequence[Change]) -> Table:
+    return Table(
         "retest",
         "Retest reliability and measurement error",
         retest_frame(changes),
@@ -190,7 +191,16 @@ def retest_blocks(changes: Sequence[Change]) -> Iterator[Block]:
         "absolute agreement, and SDC is the smallest detectable change of one person.",
         digits=2,
         headline=True,
+        bounded=("ICC", "95% from", "95% to", "r"),
     )
+
+
+def retest_blocks(changes: Sequence[Change]) -> Iterator[Block]:
+    if not (words := retest_words(changes[0])):
+        yield Text(f"Agreement needs {LEAST_PAIRS} persons who answered on two occasions.")
+        return
+    yield Text(words, lead=True)
+    yield retest_table(changes)
     pairs = [
         (change, place)
         for change in changes
@@ -219,17 +229,21 @@ def retest_blocks(changes: Sequence[Change]) -> Iterator[Block]:
         yield Table("drift", "Drift of the items", drift, caption, digits=2)
 
 
-def _agreement(change: Change, place: int) -> Iterator[Block]:
+def agreement_plot(change: Change, place: int) -> Plot:
     trait = change.traits[place]
     assert trait.scores
     low, high = (number(T_SD * end, "+.1f") for end in trait.scores.limits)
-    yield Plot(
-        "Bland–Altman plot",
+    return Plot(
+        f"Bland–Altman plot of {trait.dimension}",
         partial(figures.bland_altman, change.means[..., place], trait.scores),
         f"The limits of agreement are {low} and {high} T points. A larger dot holds more persons.",
         half=bool(trait.drift),
     )
-    if trait.drift:
+
+
+def _agreement(change: Change, place: int) -> Iterator[Block]:
+    yield agreement_plot(change, place)
+    if (trait := change.traits[place]).drift:
         found = f"Drifting: {listed(trait.drifting)}." if trait.drifting else "No item drifts."
         caption = f"{found} The bars are 95% intervals."
         yield Plot("Drift over time", partial(figures.drift, trait.drift), caption, half=True)

@@ -1,7 +1,11 @@
+import io
+import zipfile
+
 import numpy as np
 import pandas as pd
 import pytest
 
+from components.reports.exports import Export
 from core.errors import InputError
 from core.runs.outcome import run
 from core.runs.requests import Request
@@ -61,3 +65,15 @@ def test_epi_retest_gives_its_recorded_values(public_data):
     assert len(change.ids) == 474
     assert round(result.scales[0].alpha.value, 2) == 0.52
     assert round(change.traits[0].answers.correlation, 2) == 0.72
+
+
+def test_a_retest_fills_the_report_and_other_repeats_are_asked_about(twice):
+    export = Export(checked(twice), "Study", "a.csv")
+    assert "Retest" in [own.topic for own in export.document.findings]
+    with zipfile.ZipFile(io.BytesIO(export.file("report.docx"))) as word:
+        text = word.read("word/document.xml").decode()
+    assert "smallest detectable change was" in text and "Bland–Altman plot" in text
+    assert "Retest ICC" in text and b"p199" not in export.file("report.html")
+    asking = Export(checked(twice.drop(columns="time")), "Study", "a.csv").document
+    answers = next(iter(asking.actions())).changes.values()
+    assert {own["same_ids"] for own in answers} == {"retest", "persons", "first"}
