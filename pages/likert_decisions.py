@@ -66,12 +66,13 @@ clientside_callback(
 
 # Otherwise an edit that was applied would come back with the request that it was made under.
 clientside_callback(
-    """(clicks) => {
-        if (!clicks.some(Boolean)) return;
+    """(times) => {
+        if (!times.some((time) => time > 0)) return;
         for (const key of Object.keys(sessionStorage)) {
             if (key.includes("likert-panel")) sessionStorage.removeItem(key);
         }
     }""",
-    Input({"likert-action": ALL, "panel": ALL}, "n_clicks"),
+    # Dash names a callback without outputs by its inputs, so these must differ from `_decide`'s.
+    Input({"likert-action": ALL, "panel": ALL}, "n_clicks_timestamp"),
     prevent_initial_call=True,
 )

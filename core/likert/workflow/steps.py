@@ -15,6 +15,7 @@ from core.likert.workflow import choosing, groups, hopeless
 from core.likert.workflow.advice import Advice, obstacle
 from core.likert.workflow.fits import Fitter, Wanted, lighter, slim
 from core.likert.workflow.preparation import Preparation
+from core.measurement.screening import varying
 from core.tables.responses import Responses
 from core.work import Span, Work
 
@@ -26,7 +27,9 @@ _FULLEST: tuple[ModelKey, ...] = ("gpcm", "grm")
 def _why_one_trait(responses: Responses) -> str:
     """Only the dimensions themselves can be a reason. A table's size never is."""
     try:
-        dimensions_of(responses, Specification(structure="correlated"))
+        dimensions_of(
+            varying(responses, keep_lone_answers=True)[0], Specification(structure="correlated")
+        )
     except InputError as error:
         return str(error)
     return ""

@@ -9,6 +9,7 @@ import pytest
 
 from core.errors import InputError
 from core.runs.analyses import NotFoundError
+from core.runs.job_work import JobWork
 from core.runs.store import Store, folder_size
 from core.runs.upkeep import tidy
 
@@ -243,3 +244,11 @@ def test_a_folder_that_lost_its_records_is_refused(visitor, store):
     (store.home / "records.sqlite").unlink()
     with pytest.raises(InputError, match=r"records\.sqlite is missing"):
         Store(store.home)
+
+
+def test_a_changed_example_hands_its_result_to_every_later_job(visitor):
+    ann = visitor("a")
+    key = ann.revise(ann.revise("example-likert", dif=()), drop=())
+    job = ann.store.query("SELECT * FROM jobs WHERE id = ?", (ann.analysis(key).folder.name,))[0]
+    earlier = JobWork(None, ann.store, job).earlier()
+    assert earlier.complete and all(fit.loo.pointwise.size for fit in earlier.link.fits)
