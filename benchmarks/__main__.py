@@ -9,6 +9,7 @@ _FOLDER = Path(__file__).parent
 _ORDER = (
     "startup",
     "interfaces",
+    "check_page",
     "classroom",
     "widgets",
     "structure",
