@@ -23,3 +23,10 @@ document.addEventListener("click", (event) => {
   window.dash_clientside.set_props("analysis-tabs", { value: button.dataset.evidence });
   document.querySelector(".sections").scrollIntoView({ behavior: "smooth" });
 });
+
+// The second click of a double click must not take a second step, or start a second analysis.
+document.addEventListener(
+  "click",
+  (event) => event.detail > 1 && event.target.closest?.("#analysis-body button.button") && event.stopPropagation(),
+  true,
+);
