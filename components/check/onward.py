@@ -1,5 +1,6 @@
 """From a check to the comparison of slider models and to the Bayesian workflow."""
 
+from core.instrument.occasions import occasions_of
 from core.instrument.result import CheckResult
 from core.runs.kinds import KINDS
 from core.runs.requests import Request
@@ -22,13 +23,19 @@ def kinds(result: CheckResult) -> list[str]:
 
 
 def request(result: CheckResult, reading: Reading, kind: str) -> Request:
-    """For the items of this type that count, with their dimensions and their keying."""
+    """For the items of this type that count, with their dimensions and keying. Of a retest, the
+    first occasion counts.
+    """
     items = _items(result, kind)
     dimensions: dict[str, list[str]] = {}
     for item in items:
         dimensions.setdefault(item.dimension, []).append(item.name)
     names = {item.name for item in items}
+    where = dict(reading.where)
+    if result.repeats and result.repeats.taken != "persons" and (column := result.repeats.column):
+        where[column] = occasions_of(result.persons.covariates[column])[0]
     reading = reading.replace(
+        where=where,
         exclude=[*reading.exclude, *(name for name in result.names if name not in names)],
         reverse=[item.name for item in items if item.reversed],
         dimensions=dimensions,

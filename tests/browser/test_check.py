@@ -18,7 +18,7 @@ def check(page, content):
     page.locator("input[type=file]").set_input_files(file)
     page.get_by_role("button", name="Check the questionnaire").click()
     expect(page.locator("#analysis-findings")).to_be_visible()
-    return page.url.replace("/results/", "/download/")
+    return page.url.partition("?")[0].replace("/results/", "/download/")
 
 
 def fetched(page, address):

@@ -38,7 +38,9 @@ def test_a_newcomer_opens_an_example_in_one_click(page):
     expect(page.locator(".js-plotly-plot").first).to_be_visible()
 
 
-@pytest.mark.parametrize("example", ["slider", "likert", "conjoint", "link-study", "grid-standard"])
+@pytest.mark.parametrize(
+    "example", ["check", "slider", "likert", "conjoint", "link-study", "grid-standard"]
+)
 def test_every_tab_of_an_example_opens_and_is_kept_in_the_address(page, example):
     page.goto(f"/results/example-{example}")
     tabs = page.get_by_role("tab")
@@ -177,7 +179,7 @@ def test_a_phone_is_told_of_the_columns_that_are_out_of_view(page):
     page.wait_for_function(hint, arg=title.element_handle())
 
 
-@pytest.mark.parametrize("example", ["slider", "grid-standard", "distortions"])
+@pytest.mark.parametrize("example", ["check", "slider", "grid-standard", "distortions"])
 def test_a_printed_report_keeps_its_plots_within_the_page(page, example):
     report = page.request.get(f"/download/example-{example}/report.html").text()
     page.set_content(report)

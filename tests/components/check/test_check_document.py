@@ -111,7 +111,7 @@ def test_the_methods_state_each_decision_and_every_citation_has_its_reference():
     text = word_text(export)
     for words in (
         "Our key reversed support_3.",
-        "strain_2",
+        "(left out by you): strain_2",
         f"we left out {WEAK}.",
         "changed the direction of support_1.",
         "moved strain_1 to meaning.",
@@ -164,3 +164,10 @@ def test_the_next_analyses_get_the_dimensions_the_keying_and_the_items_that_coun
         assert [(i.name, i.dimension, i.reversed) for i in data.items] == [
             (i.name, i.dimension, i.reversed) for i in expected
         ]
+
+
+def test_of_a_retest_only_the_first_occasion_goes_on():
+    table = pd.concat([with_id(ratings(80, seed=wave)).assign(wave=wave) for wave in (2, 1)])
+    request = onward.request(checked(table).outcome.result, Reading(), "likert")
+    data = request.prepare(content_of(table), "a.csv")
+    np.testing.assert_array_equal(data.answers, ratings(80, seed=1))
