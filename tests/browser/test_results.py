@@ -171,7 +171,7 @@ def test_a_result_under_a_prefix_survives_a_restart_and_a_lost_cookie(visit, tmp
 
 def test_a_phone_is_told_of_the_columns_that_are_out_of_view(page):
     hint = "title => getComputedStyle(title, '::after').content.includes('Scroll sideways')"
-    page.goto("/results/example-slider")
+    page.goto("/results/example-slider?tab=comparison")
     title = page.get_by_role("heading", name="Scores over 6 bins")
     expect(page.locator("#table-comparison-binned")).to_contain_text("Standing")
     page.wait_for_function(f"title => !({hint})(title)", arg=title.element_handle())
