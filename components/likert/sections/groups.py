@@ -48,7 +48,7 @@ def _dif_evidence(fit: Fit) -> Iterator[Block]:
     flagged = sum(int(own.shifted.sum() + own.tilted.sum()) for own in fit.dif)
     yield Text(
         f"Of the {each * len(fit.dif) * len(fit.items)} intervals, {flagged or 'none'} "
-        f"{'excludes' if flagged < 2 else 'exclude'} an item that works alike. The estimates are "
+        f"{'shows' if flagged < 2 else 'show'} a difference between groups. The estimates are "
         "pooled, which guards against chance findings, and are measured from the typical item: a "
         "bias that most items share looks like a group difference. With small groups, finding none "
         "is weak evidence that there is none."

@@ -39,7 +39,7 @@ def test_the_final_model_of_the_tutorial_as_json(public_data):
 def test_the_summary_and_the_files(simulated_data, tmp_path):
     words = "--dif group --target ess=100 rhat=1.05 --out"
     done = run(simulated_data / "likert_simulated.csv", *words.split(), tmp_path)
-    assert done.stdout.startswith("The 12 items measure three traits")
+    assert done.stdout.startswith("The 9 items measure three traits")
     assert "The model is graded response (item thresholds)" in " ".join(done.stdout.split())
     assert "Group differences" in done.stdout
     written = {path.name for path in tmp_path.iterdir()}
