@@ -20,11 +20,13 @@ REPLICATIONS = 30
 _LAVAAN = """
 suppressMessages(library(lavaan))
 answers <- read.csv(commandArgs(TRUE))
+reversed <- c("A1", "C4", "C5", "E1", "E2", "O2", "O5")
+answers[reversed] <- 7 - answers[reversed]
 traits <- c("A", "C", "E", "N", "O")
 model <- paste(traits, "=~", sapply(traits, paste0, 1:5, collapse = " + "))
-cat(system.time(suppressWarnings(fitMeasures(
+cat(system.time(
   cfa(model, answers, ordered = TRUE, missing = "pairwise", estimator = "WLSMV")
-)))[["elapsed"]])
+)[["elapsed"]])
 """
 
 
@@ -58,9 +60,10 @@ def times() -> None:
         taken = seconds(partial(check, responses, *change, groupings(responses, None)), 5)
         whole = seconds(partial(analyse, responses, CheckRequest()))
         report(f"A change to 500 × 25, {kind}", taken, "s", f"the first check {whole:.2g} s")
-        for size in ((100_000, 50, 5), (2000, 300, 10)):
-            taken, peak = alone(_large, *size, likert)
-            report(f"{size[0]:,} × {size[1]}, {kind}", taken, "s", f"{peak:.0f} MB")
+        taken, peak = alone(_large, 100_000, 50, 5, likert)
+        report(f"100,000 × 50, {kind}", taken, "s", f"{peak:.0f} MB (at most 60 s and 1,500 MB)")
+    taken, peak = alone(_large, 2000, 300, 10, True)
+    report("2,000 × 300, five points", taken, "s", f"{peak:.0f} MB")
 
 
 def reliabilities(replications: int = REPLICATIONS) -> None:
