@@ -80,7 +80,7 @@ def judge(
     reach(0.3)
     fields, loadings, placed = dict[str, Any](), dict[str, float](), dict[str, Calibration]()
     if modelled:
-        fields, loadings = _structural(modelled, request.seed)
+        fields, loadings = _structural(modelled)
         reach(0.5)
         fields |= _diagnosed(modelled, request, sliders, groups, flags)
         placed = calibrations(modelled.fitted)
@@ -121,11 +121,11 @@ def judge(
     return result.model_copy(update={"items": tuple(doubted)})
 
 
-def _structural(modelled: _Modelled, seed: int) -> tuple[dict[str, Any], dict[str, float]]:
+def _structural(modelled: _Modelled) -> tuple[dict[str, Any], dict[str, float]]:
     """The result's fields on what is measured, and the items' loadings."""
     responses, instrument = modelled.responses, modelled.fitted.instrument
     traits = np.array([instrument.dimensions.index(item.dimension) for item in responses.items])
-    confirmed = confirm(responses, traits, seed)
+    confirmed = confirm(responses, traits)
     fields: dict[str, Any] = {"fit": confirmed.fit}
     if traits.max():
         score, between = (

@@ -16,13 +16,14 @@ from core.measurement.dimensions import Traits
 from core.measurement.indices import FitIndices
 from core.measurement.latent import as_ordinal, latent_correlations
 from core.numerics.arrays import Floats
+from core.numerics.correlation import standardised
 from core.numerics.estimates import Interval
 from core.numerics.polychoric import cross_products, influences
 from core.numerics.progress import heartbeat
 from core.tables.responses import Responses
 
 _MOST_INFLUENCES = 20_000_000
-"""Persons times pairs. Past it, a random sample of the persons gives the traces."""
+"""Persons times pairs. Past it, a sample of the persons gives the traces."""
 _PAIRS_AT_ONCE = 500
 
 
@@ -33,7 +34,7 @@ class Confirmed(NamedTuple):
     """None without degrees of freedom."""
 
 
-def confirm(responses: Responses, traits: Members, seed: int = 0) -> Confirmed:
+def confirm(responses: Responses, traits: Members) -> Confirmed:
     """Each item loads on its own trait, and the traits correlate freely."""
     ordinal = as_ordinal(responses)
     correlations = latent_correlations(ordinal)
@@ -42,7 +43,7 @@ def confirm(responses: Responses, traits: Members, seed: int = 0) -> Confirmed:
     loadings = (start.loadings * signs)[np.arange(traits.size), traits]
     if not np.triu(correlations.pairs >= FEW_PERSONS, 1).any():
         return Confirmed(correlations, loadings, None)
-    pairs = _Pairs.of(ordinal.answers[ordinal.answering], correlations, seed)
+    pairs = _Pairs.of(ordinal.answers[ordinal.answering], correlations)
     between = start.correlations * np.outer(signs, signs)
     point = _least_squares(pairs, traits, np.r_[loadings, between.ravel()])
     residuals, jacobian = _residuals(pairs, traits, point)
@@ -63,15 +64,15 @@ class _Pairs:
     """(pairs, sampled persons), in standard errors."""
 
     @classmethod
-    def of(cls, answers: Floats, correlations: Correlations, seed: int) -> Self:
+    def of(cls, answers: Floats, correlations: Correlations) -> Self:
         first, second = np.nonzero(np.triu(correlations.pairs >= FEW_PERSONS, 1))
         rho, missing = correlations.matrix[first, second], int(np.nanmax(answers)) + 1
         categories = np.nan_to_num(answers, nan=missing).astype(np.int8)
         counts = np.array([np.bincount(own, minlength=missing + 1)[:-1] for own in categories.T])
         thresholds = ndtri(counts.cumsum(axis=1)[:, :-1] / counts.sum(axis=1, keepdims=True))
         tables = cross_products(categories, missing + 1)
-        sampled = np.random.default_rng(seed).permutation(len(answers))
-        sample = categories[sampled[: _MOST_INFLUENCES // first.size]].T.astype(np.int32, order="C")
+        sampled = _sample(answers, correlations, _MOST_INFLUENCES // first.size)
+        sample = categories[sampled].T.astype(np.int32, order="C")
         errors, each = np.empty(first.size), np.empty((first.size, sample.shape[1]), np.float32)
         for part in np.array_split(np.abs(rho).argsort(), first.size // _PAIRS_AT_ONCE + 1):
             heartbeat()
@@ -83,6 +84,21 @@ class _Pairs:
             cells = (cells / errors[part, None, None]).reshape(part.size, -1).astype(np.float32)
             each[part] = np.take_along_axis(cells, sample[a] * (missing + 1) + sample[b], axis=1)
         return cls(first, second, rho, errors, len(answers), each)
+
+
+def _sample(answers: Floats, correlations: Correlations, most: int) -> Members:
+    """Persons at even steps of their pull on all correlations at once.
+
+    A few extreme persons make much of the baseline's traces, and a random sample would have too
+    many or too few of them.
+    """
+    if len(answers) <= most:
+        return np.arange(len(answers))
+    scores, between = standardised(answers), correlations.observed * correlations.weights
+    pull = (scores @ between * scores).sum(axis=1) - np.square(scores) @ np.square(between).sum(
+        axis=1
+    )
+    return pull.argsort(kind="stable")[((np.arange(most) + 0.5) * pull.size / most).astype(int)]
 
 
 def _residuals(pairs: _Pairs, traits: Members, point: Floats) -> tuple[Floats, sparse.csr_array]:

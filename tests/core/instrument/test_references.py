@@ -64,7 +64,7 @@ def test_a_sample_of_the_persons_gives_the_same_indices(monkeypatch):
     responses, traits = table(values, FIVE_POINTS), np.repeat([0, 0, 1, 2], 5)
     whole = confirmatory.confirm(responses, traits).fit
     monkeypatch.setattr(confirmatory, "_MOST_INFLUENCES", 190 * 1500)
-    sampled = confirmatory.confirm(responses, traits, seeded()).fit
+    sampled = confirmatory.confirm(responses, traits).fit
     assert whole.cfi < 0.97 and sampled.chi_square != whole.chi_square
     assert sampled.cfi == pytest.approx(whole.cfi, abs=0.005)
     assert sampled.rmsea.value == pytest.approx(whole.rmsea.value, abs=0.002)
