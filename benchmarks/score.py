@@ -20,7 +20,7 @@ from core.tables.responses import Responses
 from tests.instruments import answers, parameters, saved
 from tests.serving import Server
 
-_STUDIES = 400
+_STUDIES = 1000
 _MIRT = """
 suppressMessages(library(mirt))
 setwd(commandArgs(TRUE))

@@ -4,12 +4,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.sparse import csr_array
 
 from core.instrument.instrument import Instrument
 from core.likert.items import OrdinalItems
 from core.measurement.engine.cells import Cells
 from core.numerics.arrays import Floats
+from core.numerics.lookup import summed_rows
 from core.tables.responses import Item
 
 _LEAST_LOG = -700.0
@@ -46,10 +46,8 @@ def curves(instrument: Instrument, theta: Floats) -> Iterator[Curves]:
 
 def log_likelihoods(items: Sequence[Curves], codes: Floats) -> Floats:
     """(persons, θ), from the (persons, items) codes of one trait's items."""
-    starts, given = np.cumsum([0, *(len(item.logs) for item in items)]), codes >= 0
-    cells, ends = (codes + starts[:-1])[given], np.r_[0, given.sum(axis=1).cumsum()]
-    chosen = csr_array((np.ones(cells.size), cells, ends), shape=(len(codes), starts[-1]))
-    return np.asarray(chosen @ np.vstack([item.logs for item in items]))
+    starts = np.cumsum([0, *(len(item.logs) for item in items[:-1])])
+    return summed_rows(np.vstack([item.logs for item in items]), codes, starts)
 
 
 def nodes(instrument: Instrument, spacing: float) -> Floats:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
-from scipy.special import fdtri, ndtri, stdtrit
+from scipy.special import fdtri, stdtrit
 
 from core.errors import InputError
 from core.instrument.change import (
@@ -161,7 +161,7 @@ def _drift(items: Sequence[Curves], codes: Floats) -> tuple[list[Drift], list[Gr
     groups = [Group.of(own) for own in logs]
     if len(asked) < 3:
         return [], groups
-    critical = -ndtri(0.025 / len(asked))
+    critical = -stdtrit(codes.shape[1] - 1, 0.025 / len(asked))
     flagged: set[int] = set()
 
     def shift(j: int, among: Sequence[Group]) -> tuple[float, float]:

@@ -22,6 +22,8 @@ from core.work import Work, checkpoint
 
 _LEAST_TO_REFUSE = 3
 """One or two persons may answer oddly by themselves."""
+_MOST_FOR_ITEM_FIT = 5_000
+"""With more, the test would only find the error of the instrument's own estimates."""
 
 
 def analyse(responses: Responses, request: ScoreRequest, work: Work | None = None) -> ScoreResult:
@@ -44,7 +46,8 @@ def score(responses: Responses, request: ScoreRequest) -> ScoreResult:
     first = first[(first >= 0).any(axis=1)]
     reversed_ = [item.reversed for item in instrument.items]
     evidence = Evidence(instrument.model, codes, seed=request.seed, fitted=False)
-    own = Evidence(instrument.model, first, seed=request.seed, fitted=False) if rows else evidence
+    sample = first[np.sort(rng.permutation(len(first))[:_MOST_FOR_ITEM_FIT])]
+    own = Evidence(instrument.model, sample, seed=request.seed, fitted=False)
     members = [[item.dimension == name for name in instrument.scored] for item in instrument.items]
     if not rows and (again := len(ids := [i for i in responses.ids if i]) - len(set(ids))):
         warnings.append(

@@ -11,6 +11,7 @@ from core.measurement.engine.grid import Grid
 from core.measurement.engine.posterior import Persons, Posterior
 from core.measurement.model import Model
 from core.numerics.arrays import Floats
+from core.numerics.lookup import summed_rows
 from core.numerics.progress import heartbeat
 
 _FINEST = 0.05
@@ -72,10 +73,8 @@ class Evidence:
 
     def sums(self, table: Floats, bins: Floats, trait: int) -> Floats:
         """(persons, nodes): an (items, bins, nodes) table summed over the answers to one trait."""
-        total = np.zeros((len(bins), self.nodes.size))
-        for item in self.members[trait]:
-            total += np.vstack([table[item], 0 * self.nodes])[bins[:, item]]
-        return total
+        items, (_, width, nodes) = self.members[trait], table.shape
+        return summed_rows(table.reshape(-1, nodes), bins[:, items], width * items)
 
     def beliefs(self, bins: Floats) -> Beliefs:
         """Under the model's population, so that no person's depend on another's."""
