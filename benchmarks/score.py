@@ -115,6 +115,5 @@ def change(rng: np.random.Generator) -> None:
 
 
 def main() -> None:
-    rng = np.random.default_rng(0)
     for part in (scoring, change, slider):
-        part(rng)
+        part(np.random.default_rng(5))

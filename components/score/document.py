@@ -13,7 +13,7 @@ from components.numerals import number
 from components.score import figures, occasions, parts
 from core.instrument.scale import T_SD, percentile, t_score
 from core.instrument.scoring.result import LEAST_FOR_ITEM_FIT, LEAST_GROUP, ScoreResult
-from core.measurement.diagnostics.results import SMALL_MISFIT
+from core.measurement.diagnostics.results import SMALL_DRIFT
 from core.numerics.arrays import Floats
 from core.numerics.estimates import Z_95
 from core.tables.phrases import counted, listed
@@ -50,7 +50,7 @@ def _of_one(result: ScoreResult, row: int) -> str:
 
 def verdict(result: ScoreResult) -> str:
     if result.changes:
-        return occasions.verdict(result.changes[-1])
+        return occasions.verdict(result.changes[-1], alone=result.persons == 1)
     if len(result.scored) == 1:
         return _of_one(result, result.scored[0])
     means = {
@@ -202,7 +202,7 @@ def _fit(result: ScoreResult) -> Iterator[Block]:
     )
     caption = (
         "Misfit is the gap between the answers and what the instrument expects, in SDs of the "
-        f"answers. It is flagged from {SMALL_MISFIT}, if significant after correction."
+        f"answers. It is flagged from {SMALL_DRIFT}, if significant after correction."
     )
     yield Table("item-fit", "Do the items still fit?", frame, caption)
 

@@ -58,12 +58,13 @@ def _own_change(change: Change, place: int) -> str:
     return f"{trait.dimension} went from T = {before:.1f} to {after:.1f} ({told})"
 
 
-def verdict(change: Change) -> str:
+def verdict(change: Change, *, alone: bool = False) -> str:
+    """With `alone`, the table has one person, whose own scores may be told."""
     opening = f"F{_span(change)[1:]},"
     traits = [trait for trait in change.traits if trait.pairs]
     if not traits:
         return f"Nobody has a score both on {quoted(change.earlier)} and on {quoted(change.later)}."
-    if len(change.ids) == 1:
+    if alone:
         places = [place for place, trait in enumerate(change.traits) if trait.pairs]
         return f"{opening} {'; '.join(_own_change(change, place) for place in places)}."
     means = {trait.dimension: trait.mean for trait in traits if trait.mean}
