@@ -30,6 +30,12 @@ def strict(text):
     return json.loads(text, parse_constant=pytest.fail)
 
 
+def test_the_web_process_loads_no_kernels():
+    code = "import app, sys, components.score.document, core.instrument.repeats; "
+    code += "print('numba' in sys.modules)"
+    assert subprocess.check_output([sys.executable, "-c", code], cwd=ROOT).strip() == b"False"
+
+
 def test_help_loads_no_numerics():
     heavy = "{'numpy', 'pydantic', 'dash'}"
     code = f"import cli, sys; cli.build_parser(); print({heavy} & set(sys.modules))"

@@ -8,8 +8,7 @@ import numpy as np
 from scipy.special import expit, log_expit, logsumexp
 
 from core.likert.models import Link
-from core.measurement.engine.block import Derivatives
-from core.measurement.engine.cells import Cells
+from core.measurement.engine.cells import Cells, Derivatives
 from core.measurement.engine.layout import LOCATION, SLOPE
 from core.measurement.model import Items
 from core.numerics.arrays import Floats

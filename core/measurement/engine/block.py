@@ -3,11 +3,11 @@
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
-from typing import ClassVar, Literal, NamedTuple, Protocol
+from typing import ClassVar, Literal, Protocol
 
 import numpy as np
 
-from core.measurement.engine.cells import Cells
+from core.measurement.engine.cells import Cells, Derivatives
 from core.measurement.engine.chain import Jacobian
 from core.measurement.engine.layout import Layout
 from core.measurement.model import EVERYBODY, Items, Placement
@@ -37,16 +37,6 @@ class Design:
         ]
         column, group = np.array(rows).T
         return Placement(column=column, trait=self.traits[column], group=group)
-
-
-class Derivatives(NamedTuple):
-    """Of Σ counts · log-probability over the knots, for each cell, in its block's `slots`."""
-
-    gradient: Floats
-    hessian: Floats
-    """The upper triangle. It may be rough unless the scores were asked for."""
-    scores: Floats
-    """(cells, knots, slots), unweighted. Only if asked for, and where the count is not 0."""
 
 
 class Table(Protocol):

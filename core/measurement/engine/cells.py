@@ -1,7 +1,7 @@
 """The distinct answers of each item, so that no probability is computed twice."""
 
 from dataclasses import dataclass
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -44,3 +44,13 @@ class Cells:
         answered = np.diff(self.starts) > 0
         sums[answered] = np.add.reduceat(values, self.starts[:-1][answered])
         return sums
+
+
+class Derivatives(NamedTuple):
+    """Of Σ counts · log-probability over the knots, for each cell, in its block's `slots`."""
+
+    gradient: Floats
+    hessian: Floats
+    """The upper triangle. It may be rough unless the scores were asked for."""
+    scores: Floats
+    """(cells, knots, slots), unweighted. Only if asked for, and where the count is not 0."""

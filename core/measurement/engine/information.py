@@ -13,7 +13,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from core.measurement.engine.block import Block, Derivatives
+from core.measurement.engine.block import Block
+from core.measurement.engine.cells import Derivatives
 from core.measurement.engine.chain import Jacobian
 from core.measurement.engine.grid import Mesh
 from core.measurement.engine.population import Priors

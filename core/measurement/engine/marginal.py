@@ -4,7 +4,8 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from core.measurement.engine.block import Block, Derivatives, Table
+from core.measurement.engine.block import Block, Table
+from core.measurement.engine.cells import Derivatives
 from core.measurement.engine.chain import Jacobian, subtract_hessians
 from core.measurement.engine.grid import Grid
 from core.measurement.engine.information import BlockScores, beyond_complete_data

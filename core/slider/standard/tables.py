@@ -5,8 +5,7 @@ from functools import cached_property
 import numpy as np
 from scipy.special import expit, log_expit
 
-from core.measurement.engine.block import Derivatives
-from core.measurement.engine.cells import Cells
+from core.measurement.engine.cells import Cells, Derivatives
 from core.numerics.arrays import Floats
 from core.slider.families.family import Family
 from core.slider.items import DISPERSION, INTERCEPT, LOWER, SLOPE, UPPER
