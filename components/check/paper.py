@@ -62,7 +62,9 @@ def _structure(result: CheckResult) -> Iterator[Block]:
 def _items(result: CheckResult) -> Iterator[Block]:
     unscalable = [own.subject for own in _missed(result, "scalability")]
     scalable = (
-        f"H was under .30 for {named(unscalable)}." if unscalable else "H reached .30 throughout."
+        f"The scale's H was under .30 for {named(unscalable)}."
+        if unscalable
+        else "Each scale's H reached .30."
     )
     yield Text(
         f"{scalable} {summary.overlap(result, most=30)[0]} {summary.items(result, most=300)[0]}"

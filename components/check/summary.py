@@ -38,6 +38,7 @@ _OF_SEVERAL: dict[Doubt, str] = {
 }
 """The doubts that have no line of their own."""
 _MOST_INTRODUCED = 6
+_MUCH = 0.1
 _FAR = 1.5
 """In SDs: where the low and the high scorers are."""
 _NO_TRAIT = "Not assessed, for want of a common trait."
@@ -91,7 +92,7 @@ def dimensions(result: CheckResult) -> Line:
         said.append(f"Several traits are mixed in {named(structure.mixed, 3)}.")
     said += [f"{a.first} and {a.second} are hard to tell apart." for a in structure.alike[:2]]
     if met:
-        how = "well" if all(met) else "well enough" if any(met) else "only roughly"
+        how = "well" if all(met) else "well by some measures only" if any(met) else "only roughly"
         said.append(
             f"{'The traits describe' if several else 'The trait describes'} the answers {how}."
         )
@@ -99,7 +100,7 @@ def dimensions(result: CheckResult) -> Line:
         total = "justified too" if result.general.offered else "not justified"
         said.append(f"A total over all is {total}.")
     doubtful = structure.mixed or structure.alike or structure.no_trait or (met and not any(met))
-    return " ".join(said), "warning" if doubtful else "good"
+    return " ".join(said), "warning" if doubtful else "good" if all(met) else "info"
 
 
 def direction(result: CheckResult) -> Line:
@@ -179,6 +180,9 @@ def precision(result: CheckResult) -> Line:
         gaps = any(scale.answered < 0.8 * len(scale.items) for scale in result.traits)
         subject = "On a complete form, alpha would be" if gaps else "Alpha is"
         said.append(f"{subject} {_span(alphas)}.")
+    if lowered := [scale.name for scale in result.traits if scale.optimism >= _MUCH]:
+        which = f" of {named(lowered, 3)}" * (len(result.traits) > 1)
+        said.append(f"Overlap or chance makes the scores{which} less reliable than they seem.")
     enough = round(min(*alphas, *(scale.reliability for scale in result.traits), 1), 2) >= GROUPS
     return " ".join(said), "good" if enough else "warning"
 

@@ -148,28 +148,31 @@ def trait_correlations(result: CheckResult) -> Iterator[Table]:
 
 
 def pairs(result: CheckResult) -> Table:
-    place = {own.item.name: index for index, own in enumerate(result.items)}
-    redundant = {pair.dropped for pair in result.structure.redundant}
-    q3 = result.pair_fit.q3 if result.pair_fit else np.zeros((0, 0))
-
-    def residual(*names: str) -> float:
-        at = tuple(place.get(name, len(q3)) for name in names)
-        return q3[at] if max(at) < len(q3) else np.nan
-
+    structure, names = result.structure, [own.item.name for own in result.items]
+    correlations = {
+        **{frozenset((own.first, own.second)): own.correlation for own in structure.overlapping},
+        **{frozenset((own.kept, own.dropped)): own.correlation for own in structure.redundant},
+    }
+    flagged = result.pair_fit.flagged if result.pair_fit else ()
+    excesses = {frozenset((names[own.first], names[own.second])): own.excess for own in flagged}
     frame = pd.DataFrame(
         {
-            "Item": first,
-            "With": second,
-            "Q3": residual(first, second),
-            "What was done": f"{second} is left out" if second in redundant else "Both count",
+            "Item": pair[0],
+            "With": pair[1],
+            "Correlation": correlations.get(frozenset(pair), np.nan),
+            "Residual correlation": excesses.get(frozenset(pair), np.nan),
+            "What was done": f"{pair[1]} is left out"
+            if pair[1] in structure.dropped
+            else "Both count",
         }
-        for first, second in result.dependent_pairs
+        for pair in result.dependent_pairs
     )
     caption = (
-        "Q3 is the correlation of what the traits leave unexplained. A pair that has captured its "
-        "trait leaves little, so such pairs are also sought in the correlations themselves."
+        "Each pair has the number by which it was found. The residual correlation is what the "
+        "traits leave unexplained. A pair that has captured its trait leaves little, and is found "
+        "by its own correlation."
     )
-    return Table("pairs", "Items that overlap", frame, caption, digits=2, bounded=["Q3"])
+    return Table("pairs", "Items that overlap", frame.dropna(axis=1, how="all"), caption, digits=2)
 
 
 def _measures(scale: Scale) -> dict[str, Interval]:

@@ -18,22 +18,26 @@ def beyond_chance(fit: PersonFit, persons: int) -> bool:
     return bool(fit.flagged.sum() > 1.25 * expected + 2 * np.sqrt(expected))
 
 
+def _share(share: float) -> str:
+    return f"{share:.0%}" if share >= 0.01 else "under 1%"
+
+
 def careless(fit: PersonFit, persons: int) -> str:
     """`persons` counts those who gave any answer."""
     if not (count := int(fit.flagged.sum())):
         return "Nobody looks careless."
-    share = f"{count / persons:.0%}" if count >= persons / 100 else "under 1%"
+    share = _share(count / persons)
     found = f"{count:,} of {counted(persons, 'person')} ({share}) look{'s' * (count == 1)} careless"
     if beyond_chance(fit, persons):
-        return f"{found}, or at least unusual. Chance would flag about {fit.chance:.0%}."
-    return f"{found}, which is about what chance would flag."
+        return f"{found}, or at least unusual. Chance would flag {_share(fit.chance)}."
+    return f"{found}, and chance alone could flag that many."
 
 
 def signs_table(fit: PersonFit, persons: int) -> Table:
     signs = {
         "Erratic": (
             fit.erratic,
-            f"Answers less consistent than those of {1 - fit.chance:.0%} of simulated persons",
+            f"Less consistent than all but {fit.chance:.1%} of simulated persons",
         ),
         "Same answer": (
             fit.repetitive,

@@ -128,13 +128,13 @@ def source(structure: Structure) -> str:
 def placement(structure: Structure) -> Iterator[str]:
     """What casts doubt on where the items stand."""
     for name, other in structure.misplaced.items():
-        yield f"{name} follows {other} more closely than its own dimension."
+        yield f"{called(name)} follows {other} more closely than its own dimension."
     for alike in structure.alike:
         yield f"The answers hardly tell {alike.first} and {alike.second} apart."
     if structure.nowhere:
-        yield f"No trait explains much of {listed(structure.nowhere, 12)}."
+        yield f"No trait explains much of {named(structure.nowhere, 12)}."
     if structure.placed:
-        yield f"Placed by the answers, for want of a dimension: {listed(structure.placed, 12)}."
+        yield f"Placed by the answers, for want of a dimension: {named(structure.placed, 12)}."
 
 
 def findings(

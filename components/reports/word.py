@@ -7,6 +7,7 @@ from datetime import UTC, datetime
 from typing import Any
 
 import docx
+import numpy as np
 import pandas as pd
 from docx.enum.style import WD_STYLE_TYPE
 from docx.enum.text import WD_ALIGN_PARAGRAPH
@@ -30,6 +31,8 @@ from components.reports.html import paper_cells
 from components.reports.pictures import WIDTH_INCHES, picture
 
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+_PADDING, _LETTER, _LONGEST_WORD = 0.13, 0.062, 24
+"""Of a cell: two widths in inches, and a number of letters."""
 _KEPT_TOGETHER = 16
 """A table of up to this many rows is not split over pages."""
 
@@ -57,13 +60,13 @@ def _rule(cell: Any, *sides: str) -> None:
 
 
 def _widths(rows: list[list[str]]) -> list[float]:
-    """In inches. A heading may wrap at any space, and a long text wraps more than a short one."""
-    letters = [
-        2.5
-        + max(*map(len, heading.split() or [""]), *(min(len(c), 18 + len(c) // 4) for c in cells))
-        for heading, *cells in zip(*rows, strict=True)
-    ]
-    return [WIDTH_INCHES * count / sum(letters) for count in letters]
+    """In inches. Each column has room for its longest word, and long texts share what is left."""
+    columns = list(zip(*rows, strict=True))
+    words = np.array([max(map(len, " ".join(own).split(" "))) for own in columns])
+    least = _PADDING + _LETTER * words.clip(max=_LONGEST_WORD)
+    wanted = 2 + (np.array([max(map(len, own[1:]), default=0) for own in columns]) - words).clip(0)
+    widths = least + max(WIDTH_INCHES - least.sum(), 0) * wanted / wanted.sum()
+    return (widths * WIDTH_INCHES / widths.sum()).tolist()
 
 
 class _Writer:

@@ -87,6 +87,12 @@ def test_a_changed_example_is_a_copy_that_is_shared_without_persons(visit):
     owner.goto("/results/example-check?tab=try")
     owner.get_by_label("Trait of strain_1").select_option("meaning")
     expect(owner.locator("#analysis-trail")).to_contain_text("Move strain_1 to meaning")
+    owner.get_by_label("Number of dimensions").and_(owner.locator("input")).click()
+    owner.get_by_role("option", name="Two traits").click()
+    expect(owner.locator("#analysis-trail")).to_contain_text("Traits 3 → 2")
+    owner.go_back()
+    expect(owner.get_by_label("Trait of strain_1")).to_have_value("strain")
+    owner.go_forward()
     owner.get_by_role("button", name=re.compile("^Share")).click()
     owner.get_by_role("button", name="Create a link").click()
 
