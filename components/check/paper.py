@@ -47,7 +47,9 @@ def _structure(result: CheckResult) -> Iterator[Block]:
             f"{judged}." + found * (result.structure.source == "answers")
         )
     elif result.traits:
-        yield Text("The confirmatory model had no degrees of freedom, so its fit was not assessed.")
+        yield Text(
+            "The overall fit was not assessed: too few pairs of items were answered together."
+        )
     if general := result.general:
         total = "supports" if general.offered else "does not support"
         evidence = bare(sections.general_figures(general))

@@ -223,7 +223,7 @@ def unassessed(result: CheckResult) -> Line:
     text = f"Whether the items ask what you mean, and whether scores {stable}follow real change "
     text += "or agree with other measures."
     if result.traits and result.fit is None:
-        text += " With so few items, the overall fit cannot be tested either."
+        text += " The overall fit too: it needs more items, or more that were answered together."
     return text, "info"
 
 
