@@ -125,7 +125,9 @@ def _questions(source: Source) -> Iterator[Control]:
         def narrow(keys: list[str]) -> Changes:
             names = [name for key in keys if key in blocks for name in blocks[key].names]
             patterns = patterns_for(names, found, items=True)
-            return {**_defaults(*_OF_THE_SCALE, "include", "exclude"), "items": patterns}
+            both = len({blocks[key].scale.discrete for key in keys if key in blocks}) > 1
+            chosen = {"items": patterns, "kind": "mixed" if both else None}
+            return _defaults(*_OF_THE_SCALE, "include", "exclude") | chosen
 
         yield Control(
             "blocks",
@@ -162,7 +164,9 @@ def _scale(source: Source, entered: dict[str, Any]) -> Iterator[Control]:
     found, reading = source.found, source.reading
     if not found.roles:
         return
-    kinds = options({"slider": "Slider", "likert": "Likert"})
+    types = {scale.discrete for scale in (*found.scales.values(), *(b.scale for b in found.blocks))}
+    both = {"mixed": "Both"} if len(types) > 1 or reading.kind == "mixed" else {}
+    kinds = options({"slider": "Slider", "likert": "Likert", **both})
     yield Control(
         "kind",
         "summary",

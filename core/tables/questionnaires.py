@@ -181,9 +181,8 @@ class Survey:
             shorter = shared.holds(np.array(own.bounds)).all() and not pool.binary
             return 0 if gap <= 1 and own.low <= 1 else -1 if kin or shorter else -2
         if not shared.discrete:
-            reach = np.ptp(pool.values[shared.holds(pool.values)]) if column.count > 20 else np.inf
-            whole = np.ptp(home.values[shared.holds(home.values)])
-            return 1 if kin or reach > 0.6 * whole else -0.25
+            reach = np.ptp(pool.within(shared)) if column.count > 20 else np.inf
+            return 1 if kin or reach > 0.6 * np.ptp(home.within(shared)) else -0.25
         return 1 if shortfall(pool, home) < 3 else 0 if kin or gap <= 1 else -0.25
 
     def scales(self, names: list[str]) -> dict[Pool, Scale]:
@@ -194,7 +193,7 @@ class Survey:
         main = pools[0].scale
         for pool in pools[1:]:
             # Qualtrics numbers a choice that was made anew from where it left off.
-            low, high = pool.values[pool.scale.holds(pool.values)][[0, -1]]
+            low, high = pool.within(pool.scale)
             if pool.scale.discrete and high > main.high and high - low == main.high - main.low:
                 scales[pool] = Scale(low, high, True)
         return scales

@@ -61,6 +61,11 @@ class Pool:
     def count(self, value: float) -> int:
         return int(self.counts[self.values == value].sum())
 
+    def within(self, scale: Scale) -> tuple[float, float]:
+        """The lowest and highest answer that a scale holds, or its low end twice."""
+        held = self.values[scale.holds(self.values)]
+        return (float(held[0]), float(held[-1])) if len(held) else (scale.low, scale.low)
+
     @property
     def binary(self) -> bool:
         """Whether the answers are 0 and 1, or else 1 and 2 with both common."""
@@ -102,7 +107,7 @@ def _labelled_range(columns: Sequence[Column], bulk: Values) -> tuple[float, flo
     high = _end_of_run(codes, codes[sure][-1], 1)
     two_sided = -high in codes and high <= 5
     low = -high if two_sided else min([high, *codes[codes >= min(bulk[0], 0)]])
-    return (float(low), float(high)) if low <= bulk[0] and bulk[1] <= high else None
+    return (float(low), float(high)) if low <= bulk[0] and bulk[1] <= high > low else None
 
 
 def _end_of_run(values: Values, start: float, step: int) -> float:

@@ -5,6 +5,7 @@ import io
 import warnings
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -43,13 +44,23 @@ def read_r(content: bytes, name: str, reading: Reading) -> Table:
     """The tables of a workspace are its sheets."""
     import rdata
 
+    def bounded(expand: Callable[[Any], Any], state: Any) -> Any:
+        """R stores 1:n in a few bytes."""
+        limits.check(int(state.value[0]), limits.MAX_CELLS, "cells")
+        return expand(state)
+
+    forms = rdata.parser.DEFAULT_ALTREP_MAP
+    sequences = {key: partial(bounded, forms[key]) for key in forms if key.startswith(b"compact")}
     with warnings.catch_warnings(action="ignore"):  # About classes that it reads as plain vectors.
         try:
             found = rdata.read_rda(
                 io.BytesIO(content),
+                altrep_constructor_dict={**forms, **sequences},
                 default_encoding=reading.encoding or "utf-8",
                 force_default_encoding=bool(reading.encoding),
             )
+        except InputError:
+            raise
         except Exception as error:  # The library has no class for its failures.
             raise InputError("This R file cannot be read. Save the data frame as CSV.") from error
     objects = found if isinstance(found, dict) else {name: found}

@@ -71,6 +71,14 @@ def test_one_click_answers_a_question(uploads):
     assert edit(choices) == choices
 
 
+@pytest.mark.parametrize("control", [{"kind": "mixed"}, {"blocks": ["0", "1"]}])
+def test_sliders_and_likert_items_can_be_taken_together(uploads, control):
+    frame = ratings().join(ratings(items=3, low=0, high=100, stem="vas"))
+    uploads.upload_content = lambda key: content_of(frame)
+    found = responses(edit(Choices(uploads=(uploads.key,)), **control))
+    assert [item.kind for item in found.items] == ["likert"] * 5 + ["slider"] * 3
+
+
 def test_the_id_can_be_moved_and_removed(uploads):
     choices = edit(Choices(uploads=(uploads.key,)), {"group": {"role": "Id"}})
     assert responses(choices).ids[:2] == ("a", "b")

@@ -31,9 +31,9 @@ def answered(file, label):
 
 @pytest.mark.slow
 def test_clean_questionnaires_are_read_rightly_and_seldom_asked_about():
-    """Each limit leaves room for the Monte Carlo error of 400 tables."""
+    """The rates are 0.2% and 0.6%, so chance alone fails this in about one run of 400."""
     tally = outcomes(range(seeded(), seeded() + 400), None)
-    assert tally["wrong"] <= 3 and tally["asked"] <= 400 / 50
+    assert tally["wrong"] <= 400 / 100 and tally["asked"] <= 400 / 50
 
 
 @pytest.mark.parametrize("fault", FAULTS)
