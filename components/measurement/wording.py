@@ -171,4 +171,7 @@ def findings(
     yield from placement(structure)
     if structure.overlapping:
         pairs = listed(f"{pair.first} with {pair.second}" for pair in structure.overlapping)
-        yield f"Some items overlap, which flatters the reliability a little: {pairs}."
+        yield (
+            f"Some items overlap: {pairs}. The reliability here counts what they repeat as part of "
+            "the trait. The check of the questionnaire does not."
+        )
