@@ -36,8 +36,10 @@ class General(Record):
 
     @property
     def offered(self) -> bool:
-        """Whether it carries a total."""
-        return self.omega_h >= 0.8 or (self.omega_h >= 0.7 and self.ecv >= 0.6)
+        """Whether it carries a total. Many items raise ω_H also where it explains little."""
+        return (self.omega_h >= 0.8 and self.ecv >= 0.5) or (
+            self.omega_h >= 0.7 and self.ecv >= 0.6
+        )
 
 
 def general_factor(score: SumScore, traits: Members, between: Floats) -> General:
