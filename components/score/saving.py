@@ -6,7 +6,6 @@ import dash_mantine_components as dmc
 from dash import Input, State, callback, html
 
 from components.elements import card, go_to, link_button
-from components.reports.exports import file_stem
 from components.selects import options
 from components.web.visitor import workspace
 from core.errors import InputError
@@ -16,7 +15,8 @@ from core.instrument.saved.request import InstrumentRequest
 from core.instrument.scoring.request import ScoreRequest
 from core.runs.analyses import Analysis
 from core.runs.requests import Request
-from core.tables.phrases import counted
+from core.slider.result import ONE_TRAIT
+from core.tables.phrases import counted, listed
 
 SCORE, SHORTEN = "/score", "/score/shorten"
 
@@ -47,8 +47,14 @@ def save(saved: InstrumentFile, name: str, **choices: Any) -> str:
     return mine.submit(request, name=name)
 
 
-def name_for(analysis: Analysis) -> str:
-    return file_stem(analysis.name) if analysis.name == analysis.file_name else analysis.name
+def name_for(analysis: Analysis, saved: InstrumentFile) -> str:
+    """Never a table's file name, which may say whose answers it holds: a link shows this."""
+    if analysis.name != analysis.file_name:
+        return analysis.name
+    named = not saved.dimensions[0].startswith(ONE_TRAIT)
+    return (
+        f"Instrument of {listed(saved.dimensions if named else (i.name for i in saved.items), 2)}"
+    )
 
 
 def ways(analysis: Analysis) -> list[Any]:
@@ -81,7 +87,7 @@ def subset_picker(saved: InstrumentFile) -> html.Section:
 def _save(clicks: int | None, key: str) -> None:
     if clicks:
         analysis, saved = instrument_at(key)
-        go_to(f"/results/{save(saved, name_for(analysis))}")
+        go_to(f"/results/{save(saved, name_for(analysis, saved))}")
 
 
 @callback(

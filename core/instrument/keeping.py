@@ -1,6 +1,7 @@
 """The instrument that a result holds, whichever analysis gave it."""
 
 import numpy as np
+from pydantic import ValidationError
 
 from core.instrument.file import InstrumentFile
 from core.instrument.importing import grid_for, ordinal_parameters
@@ -15,6 +16,14 @@ from core.slider.result import SliderResult
 
 def instrument_of(result: Record) -> InstrumentFile | None:
     """None if nothing in the result can score new answers."""
+    try:
+        return _held(result)
+    except ValidationError:
+        # Estimates so improper that the file would be refused. The result itself must still open.
+        return None
+
+
+def _held(result: Record) -> InstrumentFile | None:
     if isinstance(result, InstrumentResult):
         return result.instrument
     if isinstance(result, CheckResult) and result.instrument:
@@ -48,7 +57,10 @@ def _of_sliders(result: SliderResult) -> InstrumentFile | None:
 
 
 def _of_posterior(result: LikertResult) -> InstrumentFile | None:
-    """The final fit's posterior means. A bifactor fit gives each dimension's whole trait."""
+    """The final fit's posterior medians: a weak item's thresholds have no useful mean.
+
+    A bifactor fit gives each dimension's whole trait.
+    """
     fit = result.final
     if fit is None or not result.complete:
         return None
@@ -58,7 +70,7 @@ def _of_posterior(result: LikertResult) -> InstrumentFile | None:
     for row, fitted in enumerate(fit.items):
         item = read[fitted.name]
         item = item if item.reversed == fitted.reversed else item.mirrored()
-        thresholds = estimates.thresholds.mean[row, : len(fitted.categories) - 1]
+        thresholds = estimates.thresholds.median[row, : len(fitted.categories) - 1]
         items.append(
             {
                 **dict(item),
@@ -66,7 +78,7 @@ def _of_posterior(result: LikertResult) -> InstrumentFile | None:
                 "merges": _merges(scales[item.name]),
                 "model": MODELS[fit.specification.model].link,
                 "levels": fitted.categories,
-                **ordinal_parameters(estimates.discrimination.mean[row], thresholds),
+                **ordinal_parameters(estimates.discrimination.median[row], thresholds),
             }
         )
     norm = _norm(fit.answered.persons)

@@ -1,5 +1,6 @@
 """The little that a list of results shows of each, so that listing opens no result."""
 
+from core.instrument.result import CheckResult
 from core.instrument.scoring.result import ScoreResult
 from core.records import Record
 from core.runs.outcome import Outcome
@@ -27,6 +28,8 @@ def headline_of(outcome: Outcome, data: Record | None) -> Headline:
     result = outcome.result
     if isinstance(result, ScoreResult):
         persons = result.persons
+    if isinstance(result, CheckResult):
+        persons = result.respondents
     if not isinstance(result, SliderResult):
         return Headline(persons=persons, items=len(data.items))
     scores = {
