@@ -36,6 +36,7 @@ def _scores_per_trait(stored: Stored) -> None:
 
 OUTCOMES: dict[str, tuple[Upgrade, ...]] = {
     "slider": (_scores_per_trait,),
+    "check": (),
     "instrument": (),
     "score": (),
     "simulation": (),
