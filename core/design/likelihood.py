@@ -46,9 +46,11 @@ class Choice(NamedTuple):
 
 
 def choice_model(design: Design, part_worths: Floats) -> Choice:
-    attractiveness, expected, probabilities = [], [], []
+    """`part_worths` holds for all tasks, or has a column for each."""
+    attractiveness, expected, probabilities, stop = [], [], [], 0
     for block in design:
-        utility = utilities(block, part_worths)
+        start, stop = stop, stop + block.shape[2]
+        utility = utilities(block, part_worths[:, start:stop] if part_worths.ndim > 1 else part_worths)
         best = utility.max(axis=0)
         probability = np.exp(utility - best)
         total = probability.sum(axis=0)
@@ -60,7 +62,9 @@ def choice_model(design: Design, part_worths: Floats) -> Choice:
 
 
 def utilities(block: Floats, part_worths: Floats) -> Floats:
-    """V, as (alternatives, tasks)."""
+    """V, as (alternatives, tasks). `part_worths` holds for all tasks, or has a column for each."""
+    if part_worths.ndim > 1:
+        return np.einsum("kjt,kt->jt", block, part_worths)
     return (part_worths @ block.reshape(len(block), -1)).reshape(block.shape[1:])
 
 
@@ -81,48 +85,72 @@ def _second_moment(design: Design, choice: Choice, weights: Floats) -> Floats:
     return total
 
 
-class _Terms(NamedTuple):
-    choice: Choice
+class Bends(NamedTuple):
+    """Second derivatives of a rating's log probability in the two ends of its band."""
+
+    upper_upper: Floats
+    lower_lower: Floats
+    upper_lower: Floats
+    upper_both: Floats
+    lower_both: Floats
+    """In that end, and in a shift of both."""
+
+
+class Rating(NamedTuple):
+    """The ends of each rating's band, less μ."""
+
     lower: Floats
     upper: Floats
-    rating: Band
-    log_likelihood: Floats
+    band: Band
+
+    @property
+    def pull(self) -> Floats:
+        """−∂/∂μ of the choice and the rating together. It is never negative."""
+        return 1 + self.band.at_upper - self.band.at_lower
+
+    def bends(self, link: Link) -> Bends:
+        _, at_lower, at_upper = self.band
+        upper_upper = at_upper * (link.slope(self.upper) - at_upper)
+        lower_lower = -at_lower * (link.slope(self.lower) + at_lower)
+        both = at_upper * at_lower
+        return Bends(upper_upper, lower_lower, both, upper_upper + both, lower_lower + both)
 
 
-def _terms(link: Link, tasks: Tasks, parameters: Floats) -> _Terms:
-    part_worths, cuts = np.split(parameters, [len(tasks.chosen)])
-    choice = choice_model(tasks.design, part_worths)
+def rating_terms(link: Link, cuts: Floats, ratings: Integers, attractiveness: Floats) -> Rating:
     # An unrated task reads the last entry of both lists: the whole line, with probability 1.
     ends = edges(cuts)
-    lower = np.append(ends[:-1], -np.inf)[tasks.ratings] - choice.attractiveness
-    upper = np.append(ends[1:], np.inf)[tasks.ratings] - choice.attractiveness
-    rating = band(link, lower, upper)
+    lower = np.append(ends[:-1], -np.inf)[ratings] - attractiveness
+    upper = np.append(ends[1:], np.inf)[ratings] - attractiveness
+    return Rating(lower, upper, band(link, lower, upper))
+
+
+def _terms(link: Link, tasks: Tasks, parameters: Floats) -> tuple[Choice, Rating, Floats]:
+    part_worths, cuts = np.split(parameters, [len(tasks.chosen)])
+    choice = choice_model(tasks.design, part_worths)
+    rating = rating_terms(link, cuts, tasks.ratings, choice.attractiveness)
     log_choice = part_worths @ tasks.chosen - choice.attractiveness
-    return _Terms(choice, lower, upper, rating, log_choice + rating.log_probability)
+    return choice, rating, log_choice + rating.band.log_probability
 
 
 def log_likelihoods(link: Link, tasks: Tasks, parameters: Floats) -> Floats:
     """Each task's log-likelihood."""
-    return _terms(link, tasks, parameters).log_likelihood
+    return _terms(link, tasks, parameters)[2]
 
 
 def scores(link: Link, tasks: Tasks, parameters: Floats) -> Floats:
     """Each task's gradient, as (parameters, tasks)."""
-    choice, _, _, (_, at_lower, at_upper), _ = _terms(link, tasks, parameters)
+    choice, rating, _ = _terms(link, tasks, parameters)
+    _, at_lower, at_upper = rating.band
     cut = np.arange(len(parameters) - len(tasks.chosen))[:, None]
     by_cut = (tasks.ratings == cut) * at_upper - (tasks.ratings == cut + 1) * at_lower
-    return np.vstack([tasks.chosen - (1 + at_upper - at_lower) * choice.expected, by_cut])
+    return np.vstack([tasks.chosen - rating.pull * choice.expected, by_cut])
 
 
 def expand_log_likelihood(link: Link, tasks: Tasks, parameters: Floats) -> Expansion:
     """The log-likelihood of all tasks, with its exact gradient and Hessian."""
-    choice, lower, upper, (_, at_lower, at_upper), log_likelihood = _terms(link, tasks, parameters)
-    # Second derivatives of the rating's log probability in the two ends of its band.
-    upper_upper = at_upper * (link.slope(upper) - at_upper)
-    lower_lower = -at_lower * (link.slope(lower) + at_lower)
-    upper_lower = at_upper * at_lower
-    upper_both, lower_both = upper_upper + upper_lower, lower_lower + upper_lower
-    pull = 1 + at_upper - at_lower  # −∂/∂μ of the choice and the rating together
+    choice, rating, log_likelihood = _terms(link, tasks, parameters)
+    (_, at_lower, at_upper), pull = rating.band, rating.pull
+    upper_upper, lower_lower, upper_lower, upper_both, lower_both = rating.bends(link)
 
     rated = (tasks.ratings == np.arange(len(parameters) - len(tasks.chosen) + 1)[:, None]) * 1.0
     below, above = rated[:-1], rated[1:]

@@ -44,7 +44,25 @@ def draw_answers(
 
 
 def draw_tasks(
-    link: Link, block: Floats, part_worths: Floats, cuts: Floats, rng: np.random.Generator
+    link: Link,
+    block: Floats,
+    part_worths: Floats,
+    cuts: Floats,
+    rng: np.random.Generator,
+    scale_use: Floats | float = 0.0,
 ) -> Tasks:
-    chosen, ratings = draw_answers(link, utilities(block, part_worths), cuts, rng)
+    """`part_worths` and `scale_use` may each hold a value for every task."""
+    chosen, ratings = draw_answers(link, utilities(block, part_worths) + scale_use, cuts, rng)
     return Tasks((block,), chosen_attributes(block, chosen), ratings)
+
+
+def draw_respondents(
+    respondents: Integers,
+    part_worths: Floats,
+    part_worth_sd: float,
+    scale_use_sd: float,
+    rng: np.random.Generator,
+) -> tuple[Floats, Floats]:
+    """The part-worths and the scale use behind each task, all normal and independent."""
+    own = rng.standard_normal((len(part_worths) + 1, respondents.max() + 1))[:, respondents]
+    return part_worths[:, None] + part_worth_sd * own[:-1], scale_use_sd * own[-1]
