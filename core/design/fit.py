@@ -44,15 +44,17 @@ class Fit(NamedTuple):
 
 
 def fit(link: Link, tasks: Tasks, start: Floats | None = None, progress: float = 0.0) -> Fit:
-    """Fit tasks in which every category from 0 to the highest occurs.
+    """Fit tasks in which every category from 0 to the highest occurs, or none is rated.
 
     `start` is a guess at β that saves steps. `progress` is what the caller's checkpoints read.
     """
     part_worths = np.zeros(len(tasks.chosen)) if start is None else start
     rated = tasks.ratings != UNRATED
     attractiveness = choice_model(tasks.design, part_worths).attractiveness[rated]
-    counts = np.bincount(tasks.ratings[rated]).astype(float)
-    cuts = cuts_for_shares(link, counts, Attractiveness.observed(attractiveness, width=0.25))
+    cuts = np.empty(0)
+    if rated.any():
+        counts = np.bincount(tasks.ratings[rated]).astype(float)
+        cuts = cuts_for_shares(link, counts, Attractiveness.observed(attractiveness, width=0.25))
 
     def objective(parameters: Floats) -> Expansion:
         checkpoint(progress)

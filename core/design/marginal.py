@@ -1,10 +1,11 @@
 """The likelihood with each respondent's own coefficients integrated out.
 
 A respondent's log posterior in z is concave and nearly quadratic. Draws from the normal that
-matches it at the mode (Laplace) are weighted by the true posterior (importance sampling). The
-draws' first three moments are exact, so only the departure from normality leaves any error.
+matches it at the mode (Laplace) are skewed as it is, and weighted by it (importance sampling).
+Their first three moments are exact, so nearly all error comes from the departure from normality.
 """
 
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -18,6 +19,10 @@ from core.work import checkpoint
 _POINT_SETS = 64
 """Respondents get different draws, so that their errors cancel."""
 _MOST_STEPS = 60
+_PROBE = 2.0
+"""How many SDs from the mode the posterior's width is measured."""
+_WIDER = 1.03
+"""Draws that are too narrow do more harm than draws that are too wide."""
 
 
 class Marginal(NamedTuple):
@@ -45,10 +50,11 @@ class Integrator:
             checkpoint(progress)
             mode, root = self._laplace(group, matrix, cuts)
             unit = points[group.members % _POINT_SETS]
-            drawn = mode + root @ unit
+            stretched, log_stretch = self._skewed(group, matrix, cuts, mode, root, unit)
+            drawn = mode + root @ stretched
             factors = with_constant(drawn)
             likelihood = Likelihood(self._link, group, matrix @ factors, cuts)
-            log_weights = likelihood.value + (unit**2 - drawn**2).sum(axis=1) / 2
+            log_weights = likelihood.value + ((unit**2 - drawn**2) / 2 + log_stretch).sum(axis=1)
             largest = log_weights.max(axis=1)
             weights = np.exp(log_weights - largest[:, None])
             volume = np.log(np.diagonal(root, axis1=1, axis2=2)).sum(axis=1)
@@ -60,14 +66,36 @@ class Integrator:
             hessian += own_hessian
         return Marginal(Expansion(float(values.sum()), gradient, hessian), values, traits)
 
+    def _posterior(
+        self, group: Group, matrix: Floats, cuts: Floats, z: Floats
+    ) -> tuple[Likelihood, Floats]:
+        likelihood = Likelihood(self._link, group, matrix @ with_constant(z), cuts)
+        return likelihood, likelihood.value - (z**2).sum(axis=1) / 2
+
+    def _skewed(
+        self, group: Group, matrix: Floats, cuts: Floats, mode: Floats, root: Floats, unit: Floats
+    ) -> tuple[Floats, Floats]:
+        """Standard normal draws, stretched on each side of each axis as the posterior is there.
+
+        Someone who gives every task the top rating has a long tail, which a normal would miss.
+        Returns the draws and the log of the stretch's derivative.
+        """
+        probes = np.concatenate([mode, mode + _PROBE * root, mode - _PROBE * root], axis=2)
+        heights = self._posterior(group, matrix, cuts, probes)[1]
+        drops = (heights[:, :1] - heights[:, 1:]).reshape(len(mode), 2, -1, 1) / (_PROBE**2 / 2)
+        # The power is ½ for a normal tail, and 1 for an exponential one.
+        up, down = (drops.clip(0.25, 4) ** -0.65).swapaxes(0, 1)
+        middle = (up + down) / 2 * _WIDER
+        tilt = ((up - down) / 2 / np.tanh(1)).clip(-0.7 * middle, 0.7 * middle)
+        bend = np.tanh(unit / _PROBE)
+        slope = middle + tilt * (bend + unit / _PROBE * (1 - bend**2))
+        return unit * (middle + tilt * bend), np.log(slope)
+
     def _laplace(self, group: Group, matrix: Floats, cuts: Floats) -> tuple[Floats, Floats]:
         """Each member's mode, and a triangular root of the covariance there."""
         loadings, identity = matrix[:, 1:], np.eye(self._pattern.traits)
 
-        def at(z: Floats) -> tuple[Likelihood, Floats]:
-            likelihood = Likelihood(self._link, group, matrix[:, :1] + loadings @ z, cuts)
-            return likelihood, likelihood.value[:, 0] - (z**2).sum(axis=(1, 2)) / 2
-
+        at = partial(self._posterior, group, matrix, cuts)
         mode = self._modes[group.members]
         likelihood, value = at(mode)
         for _ in range(_MOST_STEPS):
@@ -79,11 +107,11 @@ class Integrator:
                 break
             for _ in range(_MOST_STEPS):
                 likelihood, reached = at(mode + step)
-                if not (worse := ~(reached >= value - 1e-9)).any():
+                if not (worse := ~(reached >= value - 1e-9)[:, 0]).any():
                     break
                 step[worse] /= 2
             mode, value = mode + step, reached
-        root = np.linalg.inv(np.linalg.cholesky(precision + identity)).mT
+        root = np.linalg.cholesky(np.linalg.inv(precision + identity))
         if np.isfinite(mode).all():
             self._modes[group.members] = mode
         return mode, root

@@ -1,8 +1,4 @@
-"""Newton's method for objectives whose last parameters are cuts, which must stay in order.
-
-SciPy's methods that use a Hessian cannot keep an order cheaply: their overhead alone exceeds what
-the three or four steps of a fit cost here.
-"""
+"""The shared optimiser, for objectives that give all their derivatives at once and end in cuts."""
 
 from collections.abc import Callable
 from typing import NamedTuple
@@ -10,9 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from core.design.links import Floats
+from core.numerics import newton
 
-_MOST_STEPS = 100
-_MOST_HALVINGS = 40
 _SMALLEST_GAP = 1e-8
 """Closer cuts could become equal when μ is subtracted from them."""
 
@@ -32,31 +27,58 @@ class Maximum(NamedTuple):
     converged: bool
 
 
+class _Climb:
+    """The objective in units of its curvature at the start, so that users' units do not matter."""
+
+    def __init__(
+        self,
+        objective: Callable[[Floats], Expansion],
+        start: Floats,
+        cuts: int,
+        reach: float,
+        noise: float,
+    ) -> None:
+        self._objective, self._cuts, self._noise = objective, cuts, noise
+        self.settled = self._tried = start, objective(start)
+        self._start = start
+        self._scale = np.sqrt(np.maximum(np.abs(np.diag(self._tried[1].hessian)), 1e-100))
+        self.high = np.full(len(start), np.inf)
+        self.low, self.reach = -self.high, reach * self._scale
+
+    def value(self, point: Floats) -> float:
+        trial = self._start + point / self._scale
+        if not np.all(np.diff(trial[len(trial) - self._cuts :]) > _SMALLEST_GAP):
+            return -np.inf
+        if point.any():
+            self._tried = trial, self._objective(trial)
+        return self._tried[1].value
+
+    def accept(self) -> float:
+        self.settled = self._tried
+        return self.settled[1].value - self._noise
+
+    def derivatives(self, second: bool) -> tuple[Floats, Floats]:
+        _, gradient, hessian = self.settled[1]
+        return gradient / self._scale, -hessian / np.outer(self._scale, self._scale)
+
+
 def maximise(
-    objective: Callable[[Floats], Expansion], start: Floats, *, cuts: int, tolerance: float
+    objective: Callable[[Floats], Expansion],
+    start: Floats,
+    *,
+    cuts: int,
+    tolerance: float,
+    reach: float = np.inf,
+    noise: float = 0.0,
 ) -> Maximum:
-    """Climb until a further step promises less than `tolerance`. No step goes downhill."""
-    point, here = start, objective(start)
-    for _ in range(_MOST_STEPS):
-        step = _ascent(here)
-        if here.gradient @ step / 2 < tolerance:
-            return Maximum(point, here.value, here.hessian, True)
-        for _ in range(_MOST_HALVINGS):
-            trial = point + step
-            in_order = np.all(np.diff(trial[len(trial) - cuts :]) > _SMALLEST_GAP)
-            if in_order and (there := objective(trial)).value >= here.value:
-                break
-            step = step / 2
-        else:
-            break
-        point, here = trial, there
-    return Maximum(point, here.value, here.hessian, False)
+    """Climb until a further step promises less than `tolerance`, keeping the cuts in order.
 
-
-def _ascent(here: Expansion) -> Floats:
-    """The Newton step, turned uphill along any direction in which the objective is convex."""
-    # A unit diagonal keeps the floor on the eigenvalues free of the parameters' units.
-    scale = np.sqrt(np.maximum(np.abs(np.diag(here.hessian)), 1e-100))
-    values, vectors = np.linalg.eigh(here.hessian / np.outer(scale, scale))
-    along = vectors.T @ (here.gradient / scale) / np.maximum(np.abs(values), 1e-13)
-    return vectors @ along / scale
+    No step moves a parameter further than `reach`, or loses more than the `noise` of the value.
+    """
+    climb = _Climb(objective, start, cuts, reach, noise)
+    try:
+        converged = not newton.maximise(climb, 0 * start, tolerance=2 * tolerance).moving.any()
+    except np.linalg.LinAlgError:
+        converged = False
+    point, (value, _, hessian) = climb.settled
+    return Maximum(point, value, hessian, converged)

@@ -18,6 +18,8 @@ from core.records import Array, Record
 MOST_VARYING_TERMS = 40
 _MOST_CORRELATED_LEVELS = 8
 _RESPONDENTS_PER_LOADING = 2
+_REPEATS_PER_LOADING = 20
+"""Tasks beyond each respondent's first."""
 
 
 class Pattern(NamedTuple):
@@ -43,6 +45,10 @@ class Pattern(NamedTuple):
         """How many parameters describe the differences between respondents."""
         return len(self.rows) - self.terms
 
+    @property
+    def tastes_differ(self) -> bool:
+        return bool((self.rows[self.terms :] < self.terms).any())
+
     def matrix(self, parameters: Floats) -> Floats:
         """Λ, from parameters that list its free cells and then the cuts."""
         matrix = np.zeros((self.terms + 1, self.traits + 1))
@@ -63,8 +69,8 @@ def alike(terms: int) -> Pattern:
     return _pattern(terms, [])
 
 
-def differing(attributes: Sequence[str], respondents: int, *, rated: bool) -> Pattern:
-    """The richest population that so many respondents can show, given each term's attribute.
+def differing(attributes: Sequence[str], respondents: int, tasks: int, *, rated: bool) -> Pattern:
+    """The richest population that a study of this size can show, given each term's attribute.
 
     The levels of an attribute are correlated, and every part-worth is with scale use. The fit
     then depends neither on which level is the baseline nor on where a price has its zero.
@@ -81,9 +87,10 @@ def differing(attributes: Sequence[str], respondents: int, *, rated: bool) -> Pa
     ]
     with_scale_use = [(term, 1) for term in range(terms)] * rated
     ladder = [own + within + with_scale_use, own] * (terms <= MOST_VARYING_TERMS)
-    for cells in (scale_use + cells for cells in (*ladder, [])):
-        if _RESPONDENTS_PER_LOADING * len(cells) <= respondents:
-            return _pattern(terms, cells)
+    room = min(respondents / _RESPONDENTS_PER_LOADING, (tasks - respondents) / _REPEATS_PER_LOADING)
+    for cells in (*ladder, []):
+        if len(scale_use + cells) <= room:
+            return _pattern(terms, scale_use + cells)
     return alike(terms)
 
 

@@ -1,59 +1,47 @@
-"""Fit both links to a study, compare them, and weigh the study's scale against the best one."""
+"""Fit both links to a study, find out whether its respondents differ, and compare the links."""
 
-from typing import NamedTuple
+from collections.abc import Mapping
 
 import numpy as np
 from scipy.special import stdtrit
 
+from core.design.conjoint.attributes import attributes_of
+from core.design.conjoint.description import describe, describe_choices
+from core.design.conjoint.market import market_from
 from core.design.conjoint.request import ConjointRequest
-from core.design.conjoint.result import Comparison, ConjointResult, Estimate, LinkFit
+from core.design.conjoint.result import Comparison, ConjointResult, Differences
 from core.design.conjoint.study import Study
 from core.design.fit import Fit, fit
-from core.design.information import (
-    Attractiveness,
-    expected_shares,
-    mean_omega,
-    omega,
-    omega_gradient,
-)
 from core.design.likelihood import (
     UNRATED,
     Integers,
     Tasks,
     choice_information,
     choice_model,
-    fisher_information,
     log_likelihoods,
-    part_worth_variances,
     scores,
 )
 from core.design.links import LINKS, Floats, Link, LinkKey
+from core.design.mixed import MixedFit, fit_mixed, lead_needed, start_from
 from core.design.newton import Expansion, maximise
-from core.design.placement import best_cuts
+from core.design.panel import panel_of
+from core.design.population import Pattern, Population, alike, differing, normal_points
 from core.errors import InputError
 from core.tables.phrases import counted, listed, quoted
 from core.work import Work, checkpoint
 
 _FEW_RESPONDENTS = 30
-_CHECK_GROUPS = 8
 _CLEARLY_FALLING = -3.0
 """The z of the correlation between rating and attractiveness below which a scale is turned."""
 
 
-class _Uncertainty(NamedTuple):
-    covariance: Floats
-    multiplier: float
-    """Of a standard error, for a 95% interval."""
-
-    def estimate(self, value: float, gradient: Floats) -> Estimate:
-        """Of a function of the parameters, by the delta method."""
-        error = max(float(gradient @ self.covariance @ gradient), 0.0) ** 0.5
-        reach = self.multiplier * error
-        return Estimate(value=value, standard_error=error, low=value - reach, high=value + reach)
+def warm() -> None:
+    normal_points(1, 4)
 
 
 def analyse(study: Study, request: ConjointRequest, work: Work | None = None) -> ConjointResult:
-    return (work or Work()).gather("Fitting both links", fit_study, [(study, request)])[0]
+    label = "Fitting both links" if study.codes else "Fitting the choices"
+    return (work or Work()).gather(label, fit_study, [(study, request)])[0]
 
 
 def fit_study(study: Study, request: ConjointRequest) -> ConjointResult:
@@ -61,7 +49,7 @@ def fit_study(study: Study, request: ConjointRequest) -> ConjointResult:
     counts = dict(zip(study.used_codes, np.bincount(tasks.ratings + 1)[1:].tolist(), strict=True))
     warnings = []
     start = _from_choices_alone(tasks)
-    if request.direction == "falling" or (request.direction is None and _falls(tasks, start)):
+    if codes and (request.direction == "falling" if request.direction else _falls(tasks, start)):
         turned = np.where(tasks.ratings == UNRATED, UNRATED, len(counts) - 1 - tasks.ratings)
         tasks, codes = tasks._replace(ratings=turned), codes[::-1]
         if request.direction is None:
@@ -69,19 +57,30 @@ def fit_study(study: Study, request: ConjointRequest) -> ConjointResult:
                 f"Ratings fall as tasks get more attractive, so {codes[-1]:g} was read as the most "
                 f"likely to buy and {codes[0]:g} as the least. Set the direction to overrule this."
             )
-    fits = {}
-    for position, (key, link) in enumerate(LINKS.items()):
-        progress = (position + 1) / (len(LINKS) + 1)
-        fits[key] = fit(link, tasks, start, progress)
-        if not fits[key].converged:
-            # One wild task can make the choices' β a start at which its rating is impossible.
-            fits[key] = fit(link, tasks, None, progress)
-        _check_bounded(study, fits[key])
+    attributes = attributes_of(study.terms, study.attributes)
+    used = [code for code in codes if code in counts]
+    market = market_from(attributes, used, request.products, request.buying)
 
+    # Without ratings the links are one and the same model.
+    keys = list(LINKS)[: None if codes else 1]
+    pooled = {key: _fit_pooled(LINKS[key], study, tasks, start) for key in keys}
     respondents = None if study.respondents is None else int(study.respondents.max()) + 1
     # With fewer clusters than parameters the sandwich has no full rank.
-    clustered = respondents is not None and respondents > len(fits["logit"].parameters)
+    clustered = respondents is not None and respondents > len(pooled[keys[0]].parameters)
     clusters = study.respondents if clustered else None
+    differences, mixed = None, {}
+    if respondents and clusters is not None and not request.pooled:
+        columns = [term.column for term in study.terms]
+        pattern = differing(columns, respondents, len(clusters), rated=bool(codes))
+        if pattern.loadings:
+            differences, mixed = _fit_differing(tasks, clusters, pattern, pooled, request.seed)
+
+    checkpoint(0.9)
+    fits: Mapping[LinkKey, Fit | MixedFit] = mixed or pooled
+    populations = {
+        key: mixed[key].population if mixed else _as_one(LINKS[key], tasks, pooled[key], clusters)
+        for key in keys
+    }
     return ConjointResult(
         terms=study.terms,
         codes=codes,
@@ -89,10 +88,55 @@ def fit_study(study: Study, request: ConjointRequest) -> ConjointResult:
         tasks=len(study.sizes),
         alternatives=(int(study.sizes.min()), int(study.sizes.max())),
         respondents=respondents if clustered else None,
-        fits={key: _describe(LINKS[key], tasks, fits[key], clusters, len(codes)) for key in fits},
-        comparison=_compare(tasks, fits, clusters),
-        warnings=(*warnings, *_caveats(study, fits, respondents, clustered)),
+        fits={
+            key: describe(LINKS[key], tasks, fits[key], populations[key], len(codes))
+            for key in (keys if codes else ())
+        },
+        comparison=_compare(tasks, fits, clusters) if codes else None,
+        choices=None if codes else describe_choices(fits[keys[0]], populations[keys[0]]),
+        differences=differences,
+        respondent_ids=study.respondent_ids if mixed else (),
+        attributes=attributes,
+        price=study.price,
+        market=market,
+        labels=study.labels,
+        warnings=(*warnings, *_caveats(study, pooled, respondents, clustered)),
     )
+
+
+def _fit_pooled(link: Link, study: Study, tasks: Tasks, start: Floats) -> Fit:
+    fitted = fit(link, tasks, start, 0.05)
+    if not fitted.converged:
+        # One wild task can make the choices' β a start at which its rating is impossible.
+        fitted = fit(link, tasks, None, 0.05)
+    _check_bounded(study, fitted)
+    return fitted
+
+
+def _fit_differing(
+    tasks: Tasks, respondents: Integers, pattern: Pattern, pooled: dict[LinkKey, Fit], seed: int
+) -> tuple[Differences, dict[LinkKey, MixedFit]]:
+    """The test of whether respondents differ and, if they do, each link's fit."""
+    panel, needed = panel_of(tasks, respondents), lead_needed(pattern)
+    starts = {key: start_from(fitted, panel, pattern) for key, fitted in pooled.items()}
+    to_beat = max(fitted.log_likelihood for fitted in pooled.values())
+    for rough, span in ((True, (0.1, 0.35)), (False, (0.35, 0.9))):
+        edges = np.linspace(*span, len(starts) + 1).tolist()
+        fits = {
+            key: fit_mixed(LINKS[key], panel, pattern, start, seed, rough, (low, high))
+            for (key, start), low, high in zip(starts.items(), edges, edges[1:], strict=False)
+        }
+        starts = {key: fitted.population.parameters for key, fitted in fits.items()}
+        lead = max(max(fitted.log_likelihood for fitted in fits.values()) - to_beat, 0.0)
+        if lead <= (needed / 2 if rough else needed):
+            return Differences(lead=lead, needed=needed), {}
+    if not all(fitted.converged for fitted in fits.values()):
+        raise InputError(
+            "Respondents differ, but their answers set no bound on how much. This happens when "
+            "they choose by one attribute alone, or each gives one rating throughout. Leave such "
+            "respondents out, or fit all as one (--pooled on the command line)."
+        )
+    return Differences(lead=lead, needed=needed), fits
 
 
 def _from_choices_alone(tasks: Tasks) -> Floats:
@@ -153,66 +197,36 @@ def _by_cluster(values: Floats, clusters: Integers) -> Floats:
     return (sums - sums.mean(axis=1, keepdims=True)) * np.sqrt(count / (count - 1))
 
 
-def _uncertainty(link: Link, tasks: Tasks, fitted: Fit, clusters: Integers | None) -> _Uncertainty:
-    inverse = np.linalg.inv(fitted.information)
-    if clusters is None:
-        return _Uncertainty(inverse, float(stdtrit(np.inf, 0.975)))
-    influence = inverse @ _by_cluster(scores(link, tasks, fitted.parameters), clusters)
-    return _Uncertainty(influence @ influence.T, float(stdtrit(clusters.max(), 0.975)))
-
-
-def _describe(
-    link: Link, tasks: Tasks, fitted: Fit, clusters: Integers | None, points: int
-) -> LinkFit:
-    checkpoint(0.9)
-    uncertainty = _uncertainty(link, tasks, fitted, clusters)
-    units = np.eye(len(fitted.parameters))
-    estimates = tuple(map(uncertainty.estimate, fitted.parameters.tolist(), units))
-    choice = choice_model(tasks.design, fitted.part_worths)
-    attractiveness = choice.attractiveness
-
-    own = float(omega(link, fitted.cuts, attractiveness).mean())
-    by_cuts = omega_gradient(link, fitted.cuts, attractiveness)
-    gradient = np.concatenate([-choice.expected @ by_cuts.sum(axis=1), by_cuts.sum(axis=0)])
-    binned = Attractiveness.observed(attractiveness)
-    optimal = best_cuts(link, points, binned, fitted.cuts)
-    # Binning costs a little accuracy, so only the gain is taken from the binned tasks.
-    gain = mean_omega(link, optimal, binned) - mean_omega(link, fitted.cuts, binned)
-    now, at_best = (
-        part_worth_variances(fisher_information(link, tasks.design, choice, cuts), len(cuts))
-        for cuts in (fitted.cuts, optimal)
-    )
-
-    rated = np.flatnonzero(tasks.ratings != UNRATED)
-    groups = np.array_split(
-        rated[np.argsort(attractiveness[rated])], min(_CHECK_GROUPS, len(rated))
-    )
-    above = tasks.ratings[:, None] > np.arange(len(fitted.cuts))
-    expected = 1 - link.cdf(fitted.cuts - attractiveness[:, None])
-    return LinkFit(
-        link=link.key,
-        part_worths=estimates[: len(fitted.part_worths)],
-        cuts=estimates[len(fitted.part_worths) :],
-        log_likelihood=fitted.log_likelihood,
-        log_evidence=fitted.log_evidence,
-        attractiveness_mean=attractiveness.mean(),
-        attractiveness_sd=attractiveness.std(),
-        omega=uncertainty.estimate(own, gradient / len(attractiveness)),
-        optimal_omega=own + gain,
-        optimal_cuts=tuple(optimal.tolist()),
-        optimal_shares=tuple(expected_shares(link, optimal, binned).tolist()),
-        optimal_variance=np.mean(at_best / now),
-        check_attractiveness=np.array([attractiveness[group].mean() for group in groups]),
-        check_observed=np.array([above[group].mean(axis=0) for group in groups]),
-        check_expected=np.array([expected[group].mean(axis=0) for group in groups]),
+def _as_one(link: Link, tasks: Tasks, fitted: Fit, clusters: Integers | None) -> Population:
+    covariance, freedom = np.linalg.inv(fitted.information), np.inf
+    if clusters is not None:
+        influence = covariance @ _by_cluster(scores(link, tasks, fitted.parameters), clusters)
+        covariance, freedom = influence @ influence.T, clusters.max()
+    rows, columns = alike(len(fitted.part_worths))
+    return Population(
+        rows=rows,
+        columns=columns,
+        parameters=fitted.parameters,
+        covariance=covariance,
+        centre=np.zeros(len(rows)),
+        scale=np.ones(len(rows)),
+        multiplier=stdtrit(freedom, 0.975),
     )
 
 
-def _compare(tasks: Tasks, fits: dict[LinkKey, Fit], clusters: Integers | None) -> Comparison:
+def _compare(
+    tasks: Tasks, fits: Mapping[LinkKey, Fit | MixedFit], clusters: Integers | None
+) -> Comparison:
+    def pieces(key: LinkKey) -> Floats:
+        """The log-likelihood of each respondent if they differ, and otherwise of each task."""
+        if isinstance(fitted := fits[key], MixedFit):
+            return fitted.log_likelihoods
+        return log_likelihoods(LINKS[key], tasks, fitted.parameters)
+
     leader, other = sorted(fits, key=lambda key: -fits[key].log_likelihood)
-    ahead, behind = (log_likelihoods(LINKS[k], tasks, fits[k].parameters) for k in (leader, other))
-    lead = ahead - behind
-    units = np.arange(len(lead)) if clusters is None else clusters
+    lead = pieces(leader) - pieces(other)
+    independent = isinstance(fits[leader], MixedFit)
+    units = np.arange(len(lead)) if clusters is None or independent else clusters
     return Comparison(
         leader=leader,
         lead=lead.sum(),
@@ -237,7 +251,7 @@ def _caveats(
             "They treat tasks as independent and may be too small."
         )
     elif respondents and respondents < _FEW_RESPONDENTS:
-        caveats.append(f"Standard errors clustered on only {respondents} respondents are rough.")
+        caveats.append(f"Standard errors from only {respondents} respondents are rough.")
     if np.ptp([fitted.prior_penalty for fitted in fits.values()]) > 1:
         caveats.append(
             "In these attributes' units the N(0, 100) prior sways the evidence. Go by the "

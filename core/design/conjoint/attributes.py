@@ -26,6 +26,30 @@ class Term(Record):
     baseline: str | None = None
 
 
+class Attribute(Record):
+    """What a product can be given: one of the levels, or a number within those that were shown."""
+
+    name: str
+    levels: tuple[str, ...] = ()
+    """The baseline comes first. A numeric attribute has none."""
+    values: tuple[float, ...] = ()
+    """A numeric attribute's own values in rising order or, if they are many, some quantiles."""
+
+
+def attributes_of(terms: Sequence[Term], matrix: Floats) -> tuple[Attribute, ...]:
+    found: dict[str, Attribute] = {}
+    for term, values in zip(terms, matrix, strict=True):
+        if term.level is None:
+            # The ends are trimmed, so that one prohibitive price does not set the range.
+            usual = np.unique(np.quantile(values, np.linspace(0.002, 0.998, 41), method="nearest"))
+            shown = usual if len(usual) > 1 else np.unique(values)
+            found[term.column] = Attribute(name=term.column, values=tuple(shown.tolist()))
+        else:
+            earlier = found[term.column].levels if term.column in found else (term.baseline or "",)
+            found[term.column] = Attribute(name=term.column, levels=(*earlier, term.level))
+    return tuple(found.values())
+
+
 def code_attributes(
     frame: pd.DataFrame, categorical: Collection[str]
 ) -> tuple[tuple[Term, ...], Floats]:

@@ -1,9 +1,12 @@
 """Both links fitted to one study, and what the study's own scale is worth."""
 
+import math
 from statistics import NormalDist
+from typing import Self
 
-from core.design.conjoint.attributes import Term
+from core.design.conjoint.attributes import Attribute, Term
 from core.design.links import LinkKey
+from core.design.population import Population
 from core.records import Array, Record
 
 _STRONG_LEAD = 3.0
@@ -17,13 +20,34 @@ class Estimate(Record):
     high: float
     """The ends of the 95% interval."""
 
+    @classmethod
+    def around(cls, value: float, error: float, multiplier: float, least: float = -math.inf) -> Self:
+        low, high = max(value - multiplier * error, least), value + multiplier * error
+        return cls(value=value, standard_error=error, low=low, high=high)
 
-class LinkFit(Record):
-    link: LinkKey
+
+class Tastes(Record):
+    """What a fit says of the part-worths."""
+
     part_worths: tuple[Estimate, ...]
-    cuts: tuple[Estimate, ...]
+    """The population's means."""
     log_likelihood: float
     log_evidence: float
+    spreads: tuple[Estimate, ...] = ()
+    """Each part-worth's SD over respondents, if they were fitted as differing."""
+    individuals: Array | None = None
+    """(respondents, terms + 1): each one's posterior mean part-worths and scale use."""
+    population: Population | None = None
+    """The first release did not keep it."""
+
+
+class LinkFit(Tastes):
+    link: LinkKey
+    cuts: tuple[Estimate, ...]
+    scale_use: Estimate | None = None
+    """The SD of the shift in a respondent's ratings, where all attributes are zero."""
+    readiness: Estimate | None = None
+    """The same for the average chosen product, which adds what their part-worths make of it."""
     attractiveness_mean: float
     attractiveness_sd: float
     omega: Estimate
@@ -66,6 +90,27 @@ class Comparison(Record):
         return not self.decided and self.chance < 0.95
 
 
+class Differences(Record):
+    """The test of respondents who differ against respondents who are alike."""
+
+    lead: float
+    """In log-likelihood, with the better link on each side."""
+    needed: float
+
+    @property
+    def found(self) -> bool:
+        return self.lead > self.needed
+
+
+class Market(Record):
+    """Products that compete, and what counts as buying one."""
+
+    products: tuple[tuple[str | float, ...], ...]
+    """Each one's level or value of every attribute."""
+    buying: float | None = None
+    """The rating from which an answer counts as buying."""
+
+
 class ConjointResult(Record):
     terms: tuple[Term, ...]
     codes: tuple[float, ...]
@@ -76,10 +121,29 @@ class ConjointResult(Record):
     alternatives: tuple[int, int]
     """The fewest and the most in a task."""
     respondents: int | None
-    """The number of clusters behind the standard errors, or None if tasks count as independent."""
+    """None if tasks count as independent."""
     fits: dict[LinkKey, LinkFit]
-    comparison: Comparison
+    comparison: Comparison | None
+    choices: Tastes | None = None
+    """For a study without ratings, which has no `fits` and no `comparison`."""
+    differences: Differences | None = None
+    """None if respondents were not fitted as differing."""
+    respondent_ids: tuple[str, ...] = ()
+    attributes: tuple[Attribute, ...] = ()
+    price: str | None = None
+    market: Market | None = None
+    """The one that the simulator opens with."""
+    labels: dict[float, str] = {}
+    """The wording of the ratings."""
     warnings: tuple[str, ...] = ()
+
+    @property
+    def best(self) -> Tastes:
+        """The fit under the link that leads, or that of the choices alone."""
+        if self.comparison:
+            return self.fits[self.comparison.leader]
+        assert self.choices
+        return self.choices
 
     @property
     def used_codes(self) -> tuple[float, ...]:
