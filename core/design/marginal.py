@@ -21,7 +21,7 @@ _POINT_SETS = 64
 _MOST_STEPS = 60
 _PROBE = 2.0
 """How many SDs from the mode the posterior's width is measured."""
-_WIDER = 1.03
+_WIDER = 0.03
 """Draws that are too narrow do more harm than draws that are too wide."""
 
 
@@ -85,7 +85,9 @@ class Integrator:
         drops = (heights[:, :1] - heights[:, 1:]).reshape(len(mode), 2, -1, 1) / (_PROBE**2 / 2)
         # The power is ½ for a normal tail, and 1 for an exponential one.
         up, down = (drops.clip(0.25, 4) ** -0.65).swapaxes(0, 1)
-        middle = (up + down) / 2 * _WIDER
+        # Along an axis of which the answers say nothing, the posterior is the normal prior.
+        learnt = 1 - np.diagonal(root, axis1=1, axis2=2)[..., None] ** 2
+        middle = (up + down) / 2 * (1 + _WIDER * np.minimum(3 * learnt, 1))
         tilt = ((up - down) / 2 / np.tanh(1)).clip(-0.7 * middle, 0.7 * middle)
         bend = np.tanh(unit / _PROBE)
         slope = middle + tilt * (bend + unit / _PROBE * (1 - bend**2))

@@ -134,7 +134,8 @@ def _fit_differing(
         raise InputError(
             "Respondents differ, but their answers set no bound on how much. This happens when "
             "they choose by one attribute alone, or each gives one rating throughout. Leave such "
-            "respondents out, or fit all as one (--pooled on the command line)."
+            "respondents out, or fit all as one.",
+            "pooled",
         )
     return Differences(lead=lead, needed=needed), fits
 

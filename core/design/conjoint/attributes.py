@@ -63,7 +63,8 @@ def code_attributes(
         if column.nunique() < 2:
             raise InputError(
                 f"Attribute {quoted(name)} is constant, so it has no part-worth. Leave it out "
-                "of the attributes (--attributes on the command line)."
+                "of the attributes.",
+                "attributes",
             )
         if name in levels:
             baseline, *others = levels[name]

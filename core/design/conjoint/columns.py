@@ -4,7 +4,6 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-import numpy as np
 import pandas as pd
 
 from core.design.conjoint.request import ConjointRequest
@@ -18,22 +17,16 @@ _USUAL_NAMES = {
     "chosen": ("chosen", "choice", "selected", "picked"),
     "rating": ("rating", "intent", "purchaseintent", "likelihood"),
     "respondent": (
-        "respondent",
-        "respondentid",
-        "respid",
-        "person",
-        "participant",
-        "subject",
-        "id",
+        *("respondent", "respondentid", "respid", "responseid", "respnum", "sysrespnum"),
+        *("person", "personid", "participant", "participantid", "subject", "subjectid", "id"),
     ),
 }
 ROLES = tuple(_USUAL_NAMES)
-OPTIONAL_ROLES = ("alternative", "respondent")
-_MOST_CODED_LEVELS = 12
+NEEDED_ROLES = ("task", "chosen")
 
 
 class Roles(NamedTuple):
-    """Column names, empty for an optional column that the table lacks."""
+    """Column names, empty for a column that the table lacks."""
 
     task: str
     alternative: str
@@ -42,43 +35,38 @@ class Roles(NamedTuple):
     respondent: str
 
 
-def guess_role(role: str, names: Sequence[str]) -> str:
-    """The column that has one of the role's usual names, in any case, or an empty string."""
+def named_like(role: str, names: Sequence[str]) -> list[str]:
+    """The columns that have one of the role's usual names, in any case. The likeliest is first."""
     plain = {re.sub(r"[\W_]", "", name).casefold(): name for name in reversed(names)}
-    return next((plain[usual] for usual in _USUAL_NAMES[role] if usual in plain), "")
+    return [plain[usual] for usual in _USUAL_NAMES[role] if usual in plain]
 
 
-def find_roles(names: Sequence[str], request: ConjointRequest) -> Roles:
-    found: dict[str, str] = {}
+def find_roles(frame: pd.DataFrame, request: ConjointRequest) -> Roles:
+    names = list(frame.columns)
     asked = {role: getattr(request, role) for role in ROLES}
     named = {role: require([name], names, "column")[0] for role, name in asked.items() if name}
+    if twice := [name for name in named.values() if [*named.values()].count(name) > 1]:
+        raise InputError(f"Column {quoted(twice[0])} is given two roles. Each needs its own column.")
     free = [name for name in names if name not in named.values()]
-    for role in ROLES:
-        name = named.get(role, "" if asked[role] == "" else guess_role(role, free))
-        if not name and role not in OPTIONAL_ROLES:
+
+    def guess(role: str) -> str:
+        # An id that is new in every row numbers the rows, not the respondents.
+        likely = (n for n in named_like(role, free) if role != "respondent" or not frame[n].is_unique)
+        return "" if asked[role] == "" else next(likely, "")
+
+    return Roles(*(named.get(role) or guess(role) for role in ROLES))
+
+
+def require_roles(roles: Roles, frame: pd.DataFrame) -> Roles:
+    for role in NEEDED_ROLES:
+        if not getattr(roles, role):
             raise InputError(
-                f"No column is called {quoted(role)}. Say which one is (--{role} on the command "
-                f"line), or rename it. The columns are {listed(names, 12)}."
+                f"No column is called {quoted(role)}. Say which one is, or rename it. The columns "
+                f"are {listed(frame.columns, 12)}.",
+                role,
             )
-        if name and name in found.values():
-            raise InputError(
-                f"Column {quoted(name)} is given two roles. Each needs its own column."
-            )
-        found[role] = name
-    return Roles(**found)
+    return roles
 
 
 def is_text(column: pd.Series) -> bool:
     return not pd.api.types.is_numeric_dtype(column)
-
-
-def looks_categorical(column: pd.Series) -> bool:
-    """Whether it holds text, or the codes 1, 2, 3, … (or 0, 1, 2, …) of a few levels."""
-    if is_text(column):
-        return True
-    levels = np.sort(column.dropna().unique())
-    return (
-        3 <= len(levels) <= _MOST_CODED_LEVELS
-        and levels[0] in (0, 1)
-        and bool(np.all(np.diff(levels) == 1))
-    )
