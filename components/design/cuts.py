@@ -161,6 +161,7 @@ WIDGET = Widget(
             low=0,
             high=1e9,
             most=MOST_POINTS,
+            counts=True,
             placeholder="Such as 35, 23, 23, 12, 7",
             help="Counts or percentages, from the least likely to buy to the most.",
         ),

@@ -28,7 +28,7 @@ _CRITERIA: dict[str, Criterion] = {
 def document(result: LinkStudyResult) -> Document:
     request = result.request
     sections = [Section("chances", "Picking the true link", partial(_chances, result))]
-    if request.equal_attractiveness:
+    if request.equal_attractiveness and not request.respondents_differ:
         sections.append(Section("equal", "Equal attractiveness", partial(_equal, result)))
     fits = sum(cell.by_evidence.trials for cell in result.cells) * len(LINKS)
     return Document(
@@ -81,10 +81,16 @@ def verdict(result: LinkStudyResult) -> str:
             f"{weakest.interval[0]:.0%}, allowing for Monte Carlo error) and the hold-out in "
             f"{_range(varied, hold_out)}."
         )
+    differ = result.request.respondents_differ
     if equal := _cells(result, equal=True):
         sentences.append(
-            f"Where every task is equally attractive, evidence is right in "
-            f"{_by_truth(equal, evidence)}: that design cannot tell the links apart."
+            f"Where every task is equally attractive{' on average' * differ}, evidence is right in "
+            f"{_by_truth(equal, evidence)}{': that design cannot tell the links apart' * (not differ)}."
+        )
+    if differ:
+        sentences.append(
+            "These respondents differ. Fitted as one, they would give the true link in "
+            f"{_by_truth(result.cells, attrgetter('by_pooled_evidence'))}."
         )
     return " ".join(sentences)
 
@@ -133,7 +139,7 @@ def _identity(cell: Cell) -> dict[str, Any]:
 def _chances(result: LinkStudyResult) -> Iterator[Block]:
     captions = {
         "Evidence": "The link with the higher Laplace evidence is picked.",
-        "Hold-out": "The link that better predicts a held-out fifth of the tasks is picked.",
+        "Hold-out": "The link that better predicts a held-out fifth of the study is picked.",
     }
     for name, caption in captions.items():
         yield Plot(
@@ -149,6 +155,8 @@ def _chances(result: LinkStudyResult) -> Iterator[Block]:
             chance = criterion(cell)
             low, high = chance.interval
             row |= {name: chance.estimate, f"{name} 2.5%": low, f"{name} 97.5%": high}
+        if cell.by_pooled_evidence:
+            row["Evidence, fitted as one"] = cell.by_pooled_evidence.estimate
         rows.append(row | {"Evidence margin": cell.evidence_margin})
     yield Table(
         "chances",
@@ -199,6 +207,12 @@ def _methods(result: LinkStudyResult) -> str:
         for name, value in zip(PART_WORTHS, request.part_worths, strict=True)
     )
     cuts = (f"{', '.join(map(number, own))} ({link})" for link, own in request.true_cuts.items())
+    differences = request.respondents_differ * (
+        f" Each respondent answered {request.tasks_each} tasks, with normal and independent "
+        f"part-worths (SD {request.part_worth_sd:g}) and use of the scale (SD "
+        f"{request.scale_use_sd:g}). The fits allowed for such differences, and whole respondents "
+        "were held out."
+    )
     return (
         f"Each task had {ALTERNATIVES} alternatives with two three-level attributes drawn "
         "uniformly and a price from U(0.5, 2.5), to which one normal shift with SD σ was added per "
@@ -207,4 +221,5 @@ def _methods(result: LinkStudyResult) -> str:
         "ratings were simulated under each link, a fifth of the tasks was held out, and both links "
         "were fitted to the rest by maximum likelihood. One link was picked by Laplace evidence "
         "under N(0, 100) priors and one by held-out log-likelihood. Intervals are Wilson's."
+        f"{differences}"
     )

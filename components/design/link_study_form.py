@@ -13,7 +13,8 @@ from core.errors import InputError
 
 PATH = "/scale-design/links"
 _PUBLISHED = LinkStudyRequest()
-_SINGLE = ("replications", "seed")
+_SINGLE = ("replications", "scale_use_sd", "part_worth_sd", "tasks_each", "seed")
+_COUNTS = ("tasks", "replications", "tasks_each", "seed")
 
 
 def _values(request: LinkStudyRequest) -> dict[str, Any]:
@@ -23,15 +24,17 @@ def _values(request: LinkStudyRequest) -> dict[str, Any]:
 def _numbers(name: str, label: str, help: str, *, more: bool = False) -> Numbers:
     # The request states the real limits, and refuses in its own words.
     default = _values(_PUBLISHED)[name]
-    return Numbers(
-        name, label, default=default, help=help, low=-1e10, high=1e10, most=20, more=more
-    )
+    limits: dict[str, Any] = {"low": -1e10, "high": 1e10, "most": 20, "counts": name in _COUNTS}
+    return Numbers(name, label, default=default, help=help, more=more, **limits)
 
 
 _CONTROLS: tuple[Control, ...] = (
     _numbers("price_spreads", "Task spread σ", "The SD of a shift on all prices of a task."),
     _numbers("tasks", "Numbers of tasks", "Respondents × tasks each, for each size of study."),
     _numbers("replications", "Replications", "More of them narrow the intervals."),
+    _numbers("scale_use_sd", "SD of scale use", "How far respondents differ in their ratings."),
+    _numbers("part_worth_sd", "SD of part-worths", "Either SD above 0 takes seconds per study."),
+    _numbers("tasks_each", "Tasks per respondent", "It matters only if respondents differ."),
     Switch(
         "equal_attractiveness",
         "Add a design of equal attractiveness",
@@ -74,6 +77,4 @@ def request_from(typed: Mapping[str, Any]) -> LinkStudyRequest:
 
 
 def form_path(request: LinkStudyRequest) -> str:
-    query = address.write(_CONTROLS, _values(request))
-    # Lists are long here, and read better in an address without a + after each comma.
-    return address.with_query(PATH, {name: text.replace(" ", "") for name, text in query.items()})
+    return address.with_query(PATH, address.write(_CONTROLS, _values(request)))

@@ -1,37 +1,81 @@
 """How many respondents? Standard errors and sample sizes by length and placement of the scale."""
 
-from typing import Any
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import dash_mantine_components as dmc
 
 from components.design.bars import Series, bars_figure
 from components.design.controls import LINK
 from components.design.style import link_colour, placement_trace
+from components.figure import plot_text
 from components.plot_parts import AXIS_ROOM, titled
 from components.theme import INK, MUTED, NEUTRAL
-from components.widgets.controls import Choice, Slider
-from components.widgets.widget import Values, View, Widget
+from components.widgets.controls import Choice, Control, Identity, Lines, Slider
+from components.widgets.widget import Preset, Values, View, Widget
+from core.design.conjoint.request import ConjointRequest
+from core.design.links import LINKS
 from core.design.placement import CONVENTIONAL_SHARES, PLACEMENT_NAMES, PlacementKey
-from core.design.precision import Plan, Precision, plan
-from core.design.simulate import ALTERNATIVES, PART_WORTHS
+from core.design.plan import SOURCE_ATTRIBUTES, Plan, read_attributes, simulated_study
+from core.design.precision import Outlook, Precision, outlook
+from core.design.simulate import ALTERNATIVES
+from core.tables.phrases import shortened
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 _PLACEMENTS: tuple[PlacementKey, ...] = ("optimal", "equal_shares", "conventional")
 _NO_RATING = "No rating"
+_MOST_BARS = 7
+_COFFEE = """\
+Brand: Alder, Brook (0.6), Crest (-0.4)
+Roast: dark, medium (0.5)
+Price: 5, 7, 9, 11 (-0.3 per unit)"""
 
 
-def _tasks_each(values: Values) -> float:
-    """How many independent tasks one respondent is worth."""
-    return values["tasks"] / values["design_effect"]
+@dataclass(frozen=True, kw_only=True)
+class _PartWorth(Control):
+    """Its options follow the attributes: the view names them, and `assets/design.js` sets them."""
+
+    def read(self, text: str) -> str:
+        return text
+
+    def component(self, identity: Identity, value: str) -> dmc.Select:
+        return dmc.Select(id=identity, value=value, data=[value], label=self.label, allowDeselect=False)
+
+
+def _plan(values: Values) -> Plan:
+    numbers = {name: values[name] for name in Plan._fields if name != "attributes"}
+    return Plan(read_attributes(values["attributes"]), **numbers)
+
+
+def _points(values: Values) -> int:
+    return len(CONVENTIONAL_SHARES) if values["placement"] == "conventional" else values["points"]
+
+
+def study(values: Values, seed: int) -> tuple["pd.DataFrame", ConjointRequest]:
+    """A simulated study of the plan, and the request that fits it."""
+    plan, link = _plan(values), values["link"]
+    cuts = outlook(link, plan).scales[values["placement"]][_points(values)].cuts
+    return simulated_study(plan, LINKS[link], cuts, values["respondents"], values["tasks"], seed)
 
 
 def _needed(precision: Precision, values: Values) -> int:
-    return precision.respondents(values["part_worth"], values["target"], _tasks_each(values))
+    target = values["target"] / values["design_effect"] ** 0.5
+    return precision.respondents(values["part_worth"], target, values["tasks"])
 
 
 def _errors(precision: Precision, values: Values) -> dict[str, float]:
-    tasks = values["respondents"] * _tasks_each(values)
-    return {name: precision.standard_error(name, tasks) for name in PART_WORTHS}
+    size = values["respondents"] / values["design_effect"], values["tasks"]
+    return {name: precision.standard_error(name, *size) for name in precision.within}
 
 
-def _sample_figure(planned: Plan, points: int, own: Precision, values: Values) -> dict[str, Any]:
+def _saving(own: Precision, best: Precision, values: Values) -> float:
+    asked = values["part_worth"], values["tasks"]
+    return 1 - best.variance(*asked) / own.variance(*asked)
+
+
+def _sample_figure(planned: Outlook, points: int, own: Precision, values: Values) -> dict[str, Any]:
     hover = {"hovertemplate": "%{x} points: %{y:,} respondents"}
     traces = [
         {
@@ -73,17 +117,28 @@ def _sample_figure(planned: Plan, points: int, own: Precision, values: Values) -
     return {"data": [*traces, without, ring], "layout": layout}
 
 
-def _error_figure(planned: Plan, own: Precision, values: Values) -> dict[str, Any]:
-    rated, unrated = (list(_errors(one, values).values()) for one in (own, planned.choice_only))
+def _error_figure(planned: Outlook, own: Precision, values: Values) -> dict[str, Any]:
+    errors = [_errors(one, values) for one in (own, planned.choice_only)]
+    worst = sorted(errors[0], key=lambda name: (name != values["part_worth"], -errors[0][name]))
+    names = [name for name in errors[0] if name in worst[:_MOST_BARS]]
+    rated, unrated = ([one[name] for name in names] for one in errors)
     series = [
         Series("Your scale", link_colour(values["link"]), rated, rated),
         Series(_NO_RATING, NEUTRAL, unrated, unrated),
     ]
     title = f"Standard error with {values['respondents']:,} respondents"
-    return bars_figure(list(PART_WORTHS), series, titled(title, range=[0, 1.02 * max(unrated)]))
+    if len(names) < len(worst):
+        title += ": the largest"
+    # The bars break a label at its spaces, which is wanted only between attribute and level.
+    parts = (name.replace(" per ", "=per ").split("=", 1) for name in names)
+    labels = [
+        " ".join(plot_text(shortened(part, 16)).replace(" ", "\N{NO-BREAK SPACE}") for part in own)
+        for own in parts
+    ]
+    return bars_figure(labels, series, titled(title, range=[0, 1.02 * max(unrated)]))
 
 
-def _sentence(planned: Plan, points: int, own: Precision, values: Values) -> str:
+def _sentence(planned: Outlook, points: int, own: Precision, values: Values) -> str:
     name, best = values["part_worth"], planned.scales["optimal"][points]
     sentence = (
         f"A standard error of {values['target']:.3f} on {name} takes {_needed(own, values):,} "
@@ -93,17 +148,20 @@ def _sentence(planned: Plan, points: int, own: Precision, values: Values) -> str
         return sentence
     return sentence + (
         f" Optimal cuts would raise ω by {best.omega / own.omega - 1:z.0%} and save "
-        f"{1 - best.variances[name] / own.variances[name]:z.0%} of the respondents. "
+        f"{_saving(own, best, values):z.0%} of the respondents. "
         "The two differ because ω measures the rating alone, at known cuts, while a study also "
         "learns from the choices and has to fit its cuts."
     )
 
 
 def view(values: Values) -> View:
-    planned = plan(values["link"], values["price_spread"], values["alternatives"])
-    conventional = values["placement"] == "conventional"
-    points = len(CONVENTIONAL_SHARES) if conventional else values["points"]
+    plan, points = _plan(values), _points(values)
+    planned = outlook(values["link"], plan)
     own, best = planned.scales[values["placement"]][points], planned.scales["optimal"][points]
+    corrected = {}
+    if values["part_worth"] not in own.within:
+        corrected["part_worth"] = max(own.within, key=lambda n: own.variance(n, values["tasks"]))
+    values = {**values, **corrected}
     name = values["part_worth"]
     rows = [(_NO_RATING, 0, planned.choice_only)] + [
         (PLACEMENT_NAMES[key], length, precision)
@@ -121,33 +179,59 @@ def view(values: Values) -> View:
             "standard_error": error,
             "omega": own.omega,
             "omega_gain": best.omega / own.omega - 1,
-            "saving": 1 - best.variances[name] / own.variances[name],
+            "saving": _saving(own, best, values),
         },
         table={
             "placement": [label for label, *_ in rows],
             "points": [length for _, length, _ in rows],
             "mean omega": [precision.omega for *_, precision in rows],
             "respondents needed": [_needed(precision, values) for *_, precision in rows],
-            **{f"standard error of {term}": [row[term] for row in errors] for term in PART_WORTHS},
+            **{f"standard error of {term}": [row[term] for row in errors] for term in own.within},
         },
         facts={
             "Respondents needed": f"{_needed(own, values):,}",
             f"SE of {name} with {values['respondents']:,}": f"{error:.4f}",
             "Mean ω": f"{own.omega:.3f}",
         },
-        hidden=["points"] if conventional else [],
+        hidden=["points"] * (values["placement"] == "conventional")
+        + ["price_spread"] * (plan.price is None),
+        corrected=corrected,
+        extra={"part_worths": list(own.within)},
     )
 
 
 WIDGET = Widget(
     key="scale-respondents",
     title="How many respondents?",
-    introduction="For tasks with two three-level attributes, a and b, and a price.",
+    introduction="Enter your own attributes, and how much you expect respondents to differ.",
     controls=(
-        Slider("target", "Target standard error", default=0.04, low=0.01, high=0.15, step=0.005),
-        Choice(
-            "part_worth", "Of the part-worth", default="price", options={n: n for n in PART_WORTHS}
+        Lines(
+            "attributes",
+            "Attributes and levels",
+            default=SOURCE_ATTRIBUTES,
+            help="A line for each. In brackets, the part-worth that you expect, if not 0.",
         ),
+        Slider("tasks", "Tasks per respondent", default=12, low=1, high=30, step=1),
+        Slider(
+            "scale_use_sd",
+            "SD of scale use",
+            default=1.0,
+            low=0.0,
+            high=2.0,
+            step=0.25,
+            help="How far respondents differ in their ratings of the same average product.",
+        ),
+        Slider(
+            "part_worth_sd",
+            "SD of part-worths",
+            default=0.3,
+            low=0.0,
+            high=1.0,
+            step=0.05,
+            help="How far they differ in what a level, or half a numeric range, is worth to them.",
+        ),
+        Slider("target", "Target standard error", default=0.04, low=0.01, high=0.15, step=0.005),
+        _PartWorth("part_worth", "Of the part-worth", default="price"),
         LINK,
         Choice(
             "placement",
@@ -156,7 +240,6 @@ WIDGET = Widget(
             options={key: PLACEMENT_NAMES[key] for key in _PLACEMENTS},
         ),
         Slider("points", "Points on the scale", symbol="W", default=5, low=2, high=11, step=1),
-        Slider("tasks", "Tasks per respondent", default=12, low=1, high=30, step=1),
         Slider(
             "respondents",
             "Respondents you plan",
@@ -174,7 +257,7 @@ WIDGET = Widget(
             low=0.0,
             high=2.0,
             step=0.25,
-            help="The SD of a shift that is added to all prices of a task.",
+            help="The SD of a shift that is added to all prices of a task, in halves of their range.",
             more=True,
         ),
         Slider(
@@ -194,11 +277,12 @@ WIDGET = Widget(
             low=1.0,
             high=4.0,
             step=0.1,
-            help="How much differences between respondents inflate a variance. 1 assumes none.",
+            help="How much weighting or sampling in clusters inflates a variance.",
             more=True,
         ),
     ),
     view=view,
+    presets=(Preset("An example with names", {"attributes": _COFFEE}),),
     plots=(
         "The respondents needed against the number of points, for each placement",
         "The standard error of each part-worth, with the rating and without it",

@@ -15,6 +15,7 @@ from components.selects import options
 from core.errors import InputError
 
 Identity = dict[str, str]
+_THOUSANDS = re.compile(r"[1-9]\d{0,2}([.,])\d{3}(\1\d{3})*")
 
 
 @dataclass(frozen=True)
@@ -68,6 +69,27 @@ def _number(text: str) -> float:
         return float(text)
     except ValueError:
         raise ValueError("only numbers will do") from None
+
+
+def _typed_numbers(text: str, counts: bool) -> tuple[float, ...]:
+    """Spaces and semicolons part numbers. A comma does only where it cannot belong to one."""
+    words = [word.strip(",") for word in re.split(r"[\s;%]+", text.replace("−", "-"))]
+    words = [word for word in words if word]
+    whole = counts and all(word.isdigit() or _THOUSANDS.fullmatch(word) for word in words)
+    numbers: list[str] = []
+    for word in words:
+        first, *later = re.split("[.,]", word)
+        # Alone, 120,340,200 is three counts, which 1,000,000 cannot be.
+        listing = len(words) == 1 and len(later) > 1 and all(part[:1] != "0" for part in later)
+        if whole and not listing:
+            numbers.append("".join([first, *later]))
+        elif word.count(",") == len(later) == 1 and not (counts and len(later[0]) > 2):
+            numbers.append(word.replace(",", "."))
+        elif counts and len(words) > 1 and _THOUSANDS.fullmatch(word):
+            numbers.append(word.replace(",", ""))
+        else:
+            numbers += filter(None, word.split(","))
+    return tuple(map(_number, numbers))
 
 
 @dataclass(frozen=True)
@@ -211,10 +233,11 @@ class Numbers(Control):
     high: float
     most: int
     placeholder: str = ""
+    counts: bool = False
+    """Whether they may be counts, so that 1,200 is over a thousand."""
 
     def read(self, text: str) -> tuple[float, ...]:
-        words = text.replace("−", "-").replace(",", " ").replace(";", " ").split()
-        numbers = tuple(map(_number, words))
+        numbers = _typed_numbers(text, self.counts)
         if len(numbers) > self.most or not all(self.low <= n <= self.high for n in numbers):
             raise ValueError(
                 f"it must be at most {self.most} numbers between {self.low:g} and {self.high:g}"
@@ -232,6 +255,31 @@ class Numbers(Control):
             description=self.help,
             placeholder=self.placeholder,
             debounce=True,
+        )
+
+
+@dataclass(frozen=True, kw_only=True)
+class Lines(Control):
+    """A typed text of several lines, which the view makes sense of."""
+
+    longest: int = 1500
+    """With the other values, it must fit into an address."""
+
+    def read(self, text: str) -> str:
+        if len(text) > self.longest:
+            raise ValueError(f"it must be at most {self.longest:,} characters long")
+        return text
+
+    def component(self, identity: Identity, value: str) -> dmc.Textarea:
+        return dmc.Textarea(
+            id=identity,
+            value=value,
+            label=self.label,
+            description=self.help,
+            autosize=True,
+            minRows=3,
+            debounce=500,
+            spellCheck=False,
         )
 
 

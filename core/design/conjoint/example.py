@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from core.design.information import Attractiveness
-from core.design.likelihood import choice_model
+from core.design.likelihood import utilities
 from core.design.links import LINKS
 from core.design.placement import CONVENTIONAL_SHARES, cuts_for_shares
 from core.design.simulate import draw_answers
@@ -17,6 +17,7 @@ TRUTH = {
     "organic": 0.35,
     "price": -0.3,
 }
+SPREADS, SCALE_USE_SD = (0.5, 0.5, 0.6, 0.4, 0.1), 0.8
 _BRANDS, _ROASTS = np.array(["Alder", "Brook", "Crest"]), np.array(["dark", "medium"])
 
 
@@ -31,12 +32,15 @@ def example_table() -> pd.DataFrame:
     block = np.array([brand == 1, brand == 2, roast, organic, price])
     part_worths = np.array(list(TRUTH.values()))
 
+    # Respondents differ, as real ones do, in their tastes and in how readily they say they'd buy.
+    own = rng.standard_normal((len(TRUTH) + 1, RESPONDENTS)).repeat(TASKS_EACH, axis=1)
+    tastes = np.array(SPREADS)[:, None] * own[:-1]
+    scale_use = SCALE_USE_SD * own[-1] - block.mean(axis=(1, 2)) @ tastes
+    utility = utilities(block, part_worths[:, None] + tastes) + scale_use
+
     link = LINKS["cloglog"]
-    attractiveness = Attractiveness.observed(choice_model((block,), part_worths).attractiveness)
+    attractiveness = Attractiveness.observed(np.log(np.exp(utility).sum(axis=0)))
     cuts = cuts_for_shares(link, CONVENTIONAL_SHARES, attractiveness)
-    # Respondents differ a little in taste, as real ones do, so clustering has something to find.
-    tastes = part_worths[:, None] * (1 + 0.12 * rng.standard_normal((len(TRUTH), RESPONDENTS)))
-    utility = np.einsum("kjt,kt->jt", block, np.repeat(tastes, TASKS_EACH, axis=1))
     chosen, ratings = draw_answers(link, utility, cuts, rng)
 
     alternative, task = np.indices(shape)

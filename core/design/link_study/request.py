@@ -11,6 +11,9 @@ from core.records import Record
 
 MOST_SIMULATED_TASKS = 60_000_000
 """Designs × tasks × replications: twenty times the published grid."""
+MOST_WITH_DIFFERENCES = 4_000_000
+"""The same where respondents differ, which makes a fit a few hundred times dearer."""
+_FEWEST_RESPONDENTS = 10
 
 Spread = Annotated[float, Field(ge=0, le=5, allow_inf_nan=False)]
 TaskCount = Annotated[int, Field(ge=100, le=100_000)]
@@ -31,7 +34,34 @@ class LinkStudyRequest(Record):
     """The true a2, a3, b2, b3 and price."""
     cloglog_cuts: Cuts = TRUE_CUTS["cloglog"]
     logit_cuts: Cuts = TRUE_CUTS["logit"]
+    scale_use_sd: Annotated[float, Field(ge=0, le=3, allow_inf_nan=False)] = 0.0
+    part_worth_sd: Annotated[float, Field(ge=0, le=2, allow_inf_nan=False)] = 0.0
+    """Of each part-worth over respondents."""
+    tasks_each: Annotated[int, Field(ge=2, le=100)] = 12
+    """Per respondent. It matters only if they differ."""
     seed: Annotated[int, Field(ge=0, lt=2**32)] = 1
+
+    @property
+    def respondents_differ(self) -> bool:
+        return bool(self.scale_use_sd or self.part_worth_sd)
+
+    @property
+    def title(self) -> str:
+        """What sets this study apart in a list of results."""
+        designs = ", ".join("equal μ" if s is None else f"σ {s:g}" for s in self.designs)
+        sizes = " / ".join(f"{tasks:,}" for tasks in sorted(set(self.tasks)))
+        parts = [designs, f"{sizes} tasks", f"{self.replications:,} replications"]
+        if self.respondents_differ:
+            parts.append(
+                f"scale use SD {self.scale_use_sd:g}, part-worth SD {self.part_worth_sd:g}, "
+                f"{self.tasks_each} tasks each"
+            )
+        published = LinkStudyRequest()
+        if (self.part_worths, self.true_cuts) != (published.part_worths, published.true_cuts):
+            parts.append("own true values")
+        if self.seed != published.seed:
+            parts.append(f"seed {self.seed}")
+        return f"Link study: {'; '.join(parts)}"
 
     @property
     def true_cuts(self) -> dict[LinkKey, tuple[float, ...]]:
@@ -61,9 +91,16 @@ class LinkStudyRequest(Record):
         for link, cuts in self.true_cuts.items():
             if any(low >= high for low, high in pairwise(cuts)):
                 raise ValueError(f"Each true {link} cut must be above the one before it.")
-        if self.simulated_tasks > MOST_SIMULATED_TASKS:
+        if self.respondents_differ and min(self.tasks) < _FEWEST_RESPONDENTS * self.tasks_each:
+            raise ValueError(
+                f"{min(self.tasks):,} tasks at {self.tasks_each} each make fewer than "
+                f"{_FEWEST_RESPONDENTS} respondents. Ask for more tasks, or fewer for each."
+            )
+        most = MOST_WITH_DIFFERENCES if self.respondents_differ else MOST_SIMULATED_TASKS
+        if self.simulated_tasks > most:
             raise ValueError(
                 f"Designs × tasks × replications comes to {self.simulated_tasks:,}, and the limit "
-                f"is {MOST_SIMULATED_TASKS:,}. Ask for fewer of one of them."
+                f"is {most:,}{' where respondents differ' * self.respondents_differ}. Ask for "
+                "fewer of one of them."
             )
         return self

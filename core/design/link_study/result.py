@@ -44,6 +44,8 @@ class Cell(Record):
     """Of the true link's estimates of β."""
     failures: int
     """Replications that could not be fitted. They count as misses."""
+    by_pooled_evidence: Chance | None = None
+    """Where respondents differ: the evidence of fits that treat them as one."""
 
 
 class LinkStudyResult(Record):
