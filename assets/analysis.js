@@ -30,3 +30,19 @@ document.addEventListener(
   (event) => event.detail > 1 && event.target.closest?.("#analysis-body button.button") && event.stopPropagation(),
   true,
 );
+
+// A result's widget keeps its values over a change of tab, and gives them to the downloads.
+document.addEventListener("widget:noted", ({ target }) => {
+  if (!target.closest("#analysis-body")) return;
+  const data = Object.fromEntries(new URLSearchParams(window.location.search));
+  window.dash_clientside.set_props("analysis-view", { data });
+});
+for (const name of ["click", "auxclick", "contextmenu"]) {
+  document.addEventListener(name, ({ target }) => {
+    const link = target.closest?.("#analysis-body a[href*='/download/']");
+    if (!link) return;
+    window.dash_clientside.widgets.all().forEach((widget) => widget.remember());
+    const ofWidgets = [...new URLSearchParams(window.location.search)].filter(([key]) => key.includes("."));
+    link.search = new URLSearchParams(ofWidgets);
+  });
+}

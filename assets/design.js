@@ -125,6 +125,16 @@
     layers.get(frame).drawn(detail.extra);
   });
 
+  // Two lists of options follow other controls: the planner's part-worths and the market's products.
+  const offered = new WeakMap();
+  document.addEventListener("widget:drawn", ({ target, detail: { key, extra } }) => {
+    const name = { "scale-respondents": "part_worth", market: "product" }[key];
+    const [data, control] = [extra.part_worths ?? extra.products, dash.widgets.of(target).controls[name]];
+    if (!control || offered.get(target) === JSON.stringify(data)) return;
+    offered.set(target, JSON.stringify(data));
+    dash.set_props(control.id, { data });
+  });
+
   const fields = () => dash.callback_context.inputs_list.flat();
 
   dash.design = {

@@ -214,6 +214,7 @@
         return [this.prefix + name, text === asText(this.start[name]) ? null : text];
       });
       dash.shell.remember(Object.fromEntries(changes));
+      this.root.dispatchEvent(new CustomEvent("widget:noted", { bubbles: true }));
     }
   }
 

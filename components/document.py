@@ -5,12 +5,15 @@ are built only when they are shown.
 """
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
-from typing import Any, Literal
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, Any, Literal
 
 import pandas as pd
 
 from components.figure import Figure
+
+if TYPE_CHECKING:
+    from components.widgets.widget import Values, Widget
 
 Tone = Literal["info", "good", "warning"]
 
@@ -125,8 +128,29 @@ class Choice:
     """Whether reports and workbooks hold every option, or only the default."""
 
 
+@dataclass(frozen=True)
+class Live:
+    """A widget over the result. It has its section's key, and the address holds its values."""
+
+    widget: "Widget"
+    blocks: Callable[["Values"], Iterable["Block"]]
+    """What reports and workbooks hold in its place."""
+    query: Mapping[str, str] = field(default_factory=dict)
+
+
 Block = (
-    Text | Notice | Bullets | Code | Plot | Table | Links | Download | Controls | Revisions | Choice
+    Text
+    | Notice
+    | Bullets
+    | Code
+    | Plot
+    | Table
+    | Links
+    | Download
+    | Controls
+    | Revisions
+    | Choice
+    | Live
 )
 
 
@@ -177,6 +201,18 @@ class Document:
     """Whether all of it is about a few persons, one by one. A shared link then shows none of it."""
 
 
+def at_view(document: Document, query: Mapping[str, str]) -> Document:
+    """The document with its widgets at the values that a page's address gives them."""
+
+    def moved(section: Section) -> Section:
+        def blocks() -> Iterator[Block]:
+            return (replace(b, query=query) if isinstance(b, Live) else b for b in section.blocks())
+
+        return replace(section, blocks=blocks)
+
+    return replace(document, sections=[*map(moved, document.sections)])
+
+
 def _option(choice: Choice, value: str) -> Iterator[Block]:
     """Under a line that names the option, unless there is nothing to show or its title does."""
     name, blocks = choice.options[value], list(choice.blocks(value))
@@ -192,6 +228,8 @@ def unfolded(section: Section, *, everything: bool = False) -> Iterator[Block]:
             values = list(block.options)
             for value in values if everything or block.report_all else values[:1]:
                 yield from _option(block, value)
+        elif isinstance(block, Live):
+            yield from block.blocks(block.widget.read(block.query, block.widget.prefix))
         else:
             yield block
 

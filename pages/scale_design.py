@@ -1,4 +1,4 @@
-"""The live explorers of scale design: how many points, where to cut, how many respondents."""
+"""The live explorers of scale design: how many points, and where to cut."""
 
 from functools import partial
 from typing import Any
@@ -6,7 +6,7 @@ from typing import Any
 import dash
 from dash import html
 
-from components.design import cuts, points, respondents
+from components.design import cuts, points
 from components.design.frame import design_page, explanations
 from components.widgets.panel import panel
 from components.widgets.presenter import presenter
@@ -37,19 +37,6 @@ _EXPLORERS: tuple[tuple[Widget, dict[str, str]], ...] = (
             "Reading the bars": "The figures are mean ω, and the lengths are shares of each link's "
             "ceiling, 1 or ⅓. Under the other link, your scale keeps its category shares. The "
             "conventional labels always have five points.",
-        },
-    ),
-    (
-        respondents.WIDGET,
-        {
-            "Where the numbers come from": "The Fisher information of choices and ratings is "
-            "summed over tasks and inverted, with the cuts among the unknowns. The true "
-            "part-worths are 0.8 and −0.5 for a, 0.4 and 1.0 for b, and −0.9 for price.",
-            "ω is not precision": "The choices inform the part-worths whatever the scale, so a "
-            "large gain in ω saves a smaller share of the respondents.",
-            "A lower bound": "The model gives every respondent the same part-worths. If yours "
-            "differ, raise the design effect under More: it is the squared ratio of clustered to "
-            "plain standard errors in a pilot.",
         },
     ),
 )

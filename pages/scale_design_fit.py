@@ -1,4 +1,4 @@
-"""Fit my study: upload a dual-response table, confirm its columns, and fit both links."""
+"""Fit my study: upload a dual-response table, confirm its columns, and fit it."""
 
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
@@ -18,13 +18,14 @@ from dash import (
 )
 
 from components.design import conjoint_form
-from components.design.conjoint_form import PATH, form_path
+from components.design.conjoint_form import ATTRIBUTE_FIELDS, PATH, form_path
 from components.design.frame import design_page, explanations
 from components.elements import card, go_to, icon, link_button, notice
 from components.grid import grid
 from components.reports.spreadsheet import csv_bytes
 from components.upload import dropzone
 from components.web.visitor import workspace
+from core.design.conjoint.columns import ROLES
 from core.design.conjoint.example import template_table
 from core.design.conjoint.study import Study, prepare
 from core.errors import InputError
@@ -39,11 +40,12 @@ _FIELDS = ({"conjoint": ALL}, "value")
 _PREVIEW_ROWS = 6
 _NOTES = {
     "The table": "One row for each task and alternative, with the attributes in columns. The "
-    "column chosen is 1 on one row of each task, and rating holds that task's rating.",
-    "Respondents": "With a respondent column, standard errors are clustered by it, and task "
-    "numbers may repeat between respondents. Tasks may differ in their number of alternatives.",
-    "What you get": "Part-worths and cuts with intervals under both links, which link fits better, "
-    "and how much information your labels lose against the best cuts.",
+    "column chosen is 1 on one row of each task, or holds the number of the chosen alternative. A "
+    "row per task will do too, with columns such as price_1 and price_2.",
+    "Respondents": "With a respondent column, each gets their own part-worths and use of the "
+    "scale, if they differ. Task numbers may repeat between respondents.",
+    "What you get": "Part-worths, a market to try products in, and willingness to pay. With "
+    "ratings, also how many would buy, which link fits better, and what your labels lose.",
 }
 
 
@@ -86,9 +88,9 @@ def _confirm(source: dict[str, Any], choices: Any) -> list[Any]:
     ]
     return [
         card(
-            conjoint_form.form(table.frame, conjoint_form.restored(table.frame, choices)),
+            conjoint_form.form(table, conjoint_form.restored(table, choices)),
             html.Div(id="conjoint-check", role="status"),
-            html.Div(dmc.Button("Fit both links", id="conjoint-fit", disabled=True)),
+            html.Div(dmc.Button("Fit the study", id="conjoint-fit", disabled=True)),
             title=f"The columns of {table.name}",
         ),
         card(
@@ -117,7 +119,7 @@ def _prepared(
 ) -> tuple[Request, Study]:
     table, reading = _read(source)
     chosen = {identity["conjoint"]: value for identity, value in zip(ids, values, strict=True)}
-    analysis = conjoint_form.request_from(table.frame, chosen)
+    analysis = conjoint_form.request_from(table, chosen)
     return Request(analysis=analysis, reading=reading), prepare(table, analysis)
 
 
@@ -142,6 +144,18 @@ def send_template(_: int) -> Any:
 
 
 @callback(
+    *(Output({"conjoint": name}, held) for held in ("data", "value") for name in ATTRIBUTE_FIELDS),
+    *(Input({"conjoint": role}, "value") for role in ROLES),
+    State("conjoint-source", "data"),
+    prevent_initial_call=True,
+)
+def propose_attributes(*form: Any) -> list[Any]:
+    roles = dict(zip(ROLES, form, strict=False))
+    free, proposed = conjoint_form.attribute_proposal(_read(form[-1])[0], roles)
+    return [free] * len(proposed) + [*proposed.values()]
+
+
+@callback(
     Output("conjoint-check", "children"),
     Output("conjoint-fit", "disabled"),
     Input(*_FIELDS),
@@ -153,10 +167,11 @@ def check(*form: Any) -> tuple[dmc.Alert, bool]:
         _, study = _prepared(*form)
     except InputError as error:
         return notice(str(error)), True
-    summary = (
-        f"{counted(len(study.sizes), 'task')}, {counted(len(study.terms), 'part-worth')} and a "
-        f"{len(study.codes)}-point rating from {study.codes[0]:g} to {study.codes[-1]:g}."
-    )
+    rating = "no rating"
+    if codes := study.codes:
+        rating = f"a {len(codes)}-point rating from {codes[0]:g} to {codes[-1]:g}"
+    sizes = f"{counted(len(study.sizes), 'task')}, {counted(len(study.terms), 'part-worth')}"
+    summary = f"{sizes} and {rating}."
     return notice(" ".join([summary, *study.notes]), "good"), False
 
 

@@ -12,6 +12,7 @@ from components import document as blocks
 from components.elements import card, download_link, link_button, notice
 from components.graph import graph
 from components.grid import grid
+from components.widgets.panel import panel
 from core.runs.analyses import Analysis
 
 _MAX_ROWS = 5_000
@@ -80,6 +81,8 @@ class Renderer:
                 return _revisions(block)
             case blocks.Choice():
                 return self._choice(block)
+            case blocks.Live():
+                return panel(block.widget, self.view, analysis=self.analysis.id)
         return None
 
     def _plot(self, plot: blocks.Plot) -> html.Section:

@@ -10,29 +10,34 @@ import numpy as np
 
 from components.theme import INK
 
-_GROUP = 0.8
-"""The share of a row that its bars fill."""
-
 
 class Series(NamedTuple):
     name: str
     colour: str
     lengths: Sequence[float]
     values: Sequence[float]
-    """What is printed at the end of each bar."""
+    """What is printed at the end of each bar. NaN leaves the bar out."""
+    intervals: tuple[Sequence[float], Sequence[float]] | None = None
 
 
 def bars_figure(
-    labels: Sequence[str], series: Sequence[Series], axis: dict[str, Any]
+    labels: Sequence[str],
+    series: Sequence[Series],
+    axis: dict[str, Any],
+    style: str = ".4f",
+    group: float = 0.8,
 ) -> dict[str, Any]:
-    """A row for each label. `axis` is the horizontal one, and must give its range."""
-    thickness = _GROUP / len(series)
-    offsets = thickness * (np.arange(len(series)) + 0.5) - _GROUP / 2
+    """A row for each label. `axis` is the horizontal one, and must give its range.
+
+    `group` is the share of a row that its bars fill.
+    """
+    thickness = group / len(series)
+    offsets = thickness * (np.arange(len(series)) + 0.5) - group / 2
     middles = np.add.outer(offsets, np.arange(len(labels)))
     bars = [
         {
             "name": one.name,
-            "x": np.outer(one.lengths, [0.0, 1, 1, 0]).ravel(),
+            "x": np.outer(np.nan_to_num(one.lengths), [0.0, 1, 1, 0]).ravel(),
             "y": np.add.outer(middle, np.array([-1, -1, 1, 1]) * thickness / 2).ravel(),
             "mode": "none",
             "fill": "toself",
@@ -40,10 +45,22 @@ def bars_figure(
         }
         for one, middle in zip(series, middles, strict=True)
     ]
+    bars += [
+        {
+            "x": np.column_stack([*one.intervals, middle * np.nan]).ravel(),
+            "y": middle.repeat(3),
+            "mode": "lines",
+            "line": {"color": INK, "width": 1.5},
+            "showlegend": False,
+        }
+        for one, middle in zip(series, middles, strict=True)
+        if one.intervals
+    ]
+    ends = np.concatenate([one.intervals[1] if one.intervals else one.lengths for one in series])
     values = {
-        "x": np.concatenate([one.lengths for one in series]) + 0.006 * axis["range"][1],
+        "x": ends + 0.006 * axis["range"][1],
         "y": middles.ravel(),
-        "text": [f"{value:.4f}" for one in series for value in one.values],
+        "text": [format(value, style) for one in series for value in one.values],
         "mode": "text",
         "textposition": "middle right",
         "textfont": {"color": INK, "size": 12},

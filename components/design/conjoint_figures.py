@@ -1,6 +1,7 @@
 """The plots of a dual-response fit."""
 
 from collections.abc import Mapping, Sequence
+from math import log10
 from typing import Any
 
 import numpy as np
@@ -8,34 +9,70 @@ import numpy as np
 from components.design.style import link_colour, link_marker
 from components.figure import plot_text
 from components.plot_parts import interval_dots, row_axis, titled
-from components.theme import INK, MUTED, NEUTRAL, colour
+from components.theme import ACCENT, INK, MUTED, NEUTRAL, colour
+from core.design.conjoint.attributes import Term
 from core.design.conjoint.result import ConjointResult, Estimate
 from core.design.links import LINKS, LinkKey
 from core.tables.phrases import shortened
 
+Estimates = Mapping[LinkKey | None, Sequence[Estimate]]
+"""By link, or under None where there is only one set."""
+_LABEL_LENGTH = 24
+
+
+def term_label(term: Term) -> tuple[str, ...]:
+    return (term.name,) if term.level is None else (term.column, term.level)
+
+
+def _tick(parts: Sequence[str]) -> str:
+    """An attribute and its level get a line each if one line would cut the level off."""
+    fits = len(": ".join(parts)) <= _LABEL_LENGTH
+    lines = (plot_text(shortened(part, _LABEL_LENGTH)) for part in parts)
+    return (": " if fits else "<br>").join(lines)
+
 
 def interval_figure(
-    labels: Sequence[str], estimates: Mapping[LinkKey, Sequence[Estimate]], axis: str
+    labels: Sequence[Sequence[str]], estimates: Estimates, axis: str, *, shares: bool = False
 ) -> dict[str, Any]:
-    """A row for each label, with each link's estimate and 95% interval."""
+    """A row for each label, given in parts, with each link's estimate and 95% interval."""
     rows = np.arange(len(labels))
     data = [
         interval_dots(
             [(estimate.value, estimate.low, estimate.high) for estimate in own],
-            (rows + 0.3 * (position - 0.5)).tolist(),
-            {**link_marker(link), "size": 8},
-            name=LINKS[link].name,
-            text=[plot_text(label) for label in labels],
-            hovertemplate="%{text}: %{x:.3f}",
+            (rows + 0.3 * (position - (len(estimates) - 1) / 2)).tolist(),
+            {**(link_marker(link) if link else {"color": ACCENT}), "size": 8},
+            name=LINKS[link].name if link else "",
+            text=[plot_text(": ".join(parts)) for parts in labels],
+            hovertemplate="%{text}: %{x:.1%}" if shares else "%{text}: %{x:.3r}",
         )
         for position, (link, own) in enumerate(estimates.items())
     ]
+    scale = {"tickformat": ".0%"} if shares else {}
     layout = {
         "height": max(260, 110 + 40 * len(labels)),
-        "xaxis": titled(axis, zeroline=True, zerolinecolor=MUTED),
-        "yaxis": row_axis([plot_text(shortened(label, 24)) for label in labels], showgrid=False),
+        "showlegend": len(estimates) > 1,
+        "xaxis": titled(axis, zeroline=True, zerolinecolor=MUTED, rangemode="tozero", **scale),
+        "yaxis": row_axis([*map(_tick, labels)], showgrid=False),
     }
     return {"data": data, "layout": layout}
+
+
+def part_worth_figure(result: ConjointResult, estimates: Estimates, axis: str) -> dict[str, Any]:
+    """A numeric attribute counts per power of ten where one unit would be lost beside the rest."""
+    labels, units = [], []
+    for term, mean in zip(result.terms, result.best.part_worths, strict=True):
+        size = max(abs(mean.low), abs(mean.high))
+        unit = 1.0 if term.level is not None or 0.05 < size < 10 else 10.0 ** -round(log10(size))
+        labels.append(term_label(term) if unit == 1 else (term.name, f"per {unit:,.12g}"))
+        units.append(unit)
+    scaled = {
+        link: [
+            Estimate(**{field: unit * value for field, value in estimate})
+            for estimate, unit in zip(own, units, strict=True)
+        ]
+        for link, own in estimates.items()
+    }
+    return interval_figure(labels, scaled, axis)
 
 
 def shares_figure(result: ConjointResult, link: LinkKey) -> dict[str, Any]:

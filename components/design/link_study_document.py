@@ -85,7 +85,8 @@ def verdict(result: LinkStudyResult) -> str:
     if equal := _cells(result, equal=True):
         sentences.append(
             f"Where every task is equally attractive{' on average' * differ}, evidence is right in "
-            f"{_by_truth(equal, evidence)}{': that design cannot tell the links apart' * (not differ)}."
+            f"{_by_truth(equal, evidence)}"
+            + ("." if differ else ": that design cannot tell the links apart.")
         )
     if differ:
         sentences.append(

@@ -41,7 +41,9 @@ class _PartWorth(Control):
         return text
 
     def component(self, identity: Identity, value: str) -> dmc.Select:
-        return dmc.Select(id=identity, value=value, data=[value], label=self.label, allowDeselect=False)
+        return dmc.Select(
+            id=identity, value=value, data=[value], label=self.label, allowDeselect=False
+        )
 
 
 def _plan(values: Values) -> Plan:
@@ -257,7 +259,7 @@ WIDGET = Widget(
             low=0.0,
             high=2.0,
             step=0.25,
-            help="The SD of a shift that is added to all prices of a task, in halves of their range.",
+            help="The SD of a shift on all prices of a task, in halves of their range.",
             more=True,
         ),
         Slider(

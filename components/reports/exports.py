@@ -1,12 +1,12 @@
 """The files of one analysis, by name. Pages offer them singly, and `--out` writes them all."""
 
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Self
 
-from components.document import Document, tables
+from components.document import Document, at_view, tables
 from components.documents import document_of
 from components.reports import html, spreadsheet
 from core.instrument.file import InstrumentFile
@@ -30,6 +30,8 @@ class Export:
     name: str
     file_name: str
     shared: bool = False
+    view: Mapping[str, str] = field(default_factory=dict)
+    """What the page's address says of the result's widgets."""
 
     @classmethod
     def of(cls, analysis: Analysis, outcome: Outcome) -> Self:
@@ -37,7 +39,7 @@ class Export:
 
     @cached_property
     def document(self) -> Document:
-        return document_of(self.outcome, self.file_name, shared=self.shared)
+        return at_view(document_of(self.outcome, self.file_name, shared=self.shared), self.view)
 
     @cached_property
     def instrument(self) -> InstrumentFile | None:

@@ -1,13 +1,14 @@
 """The commands of scale design: `design`, `conjoint` and `link-study`."""
 
 from argparse import ArgumentParser, Namespace
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
-from components.terminal.command import AnalysisCommand, Command, Option, Output, given
+from components.terminal.command import AnalysisCommand, Command, Option, Output, given, split_pair
 from components.terminal.tables import FILE_OPTIONS
 
 if TYPE_CHECKING:
-    from core.design.conjoint.result import ConjointResult
+    from core.design.conjoint.result import ConjointResult, Estimate, Tastes
     from core.design.link_study.request import LinkStudyRequest
     from core.design.link_study.result import LinkStudyResult
 
@@ -79,18 +80,55 @@ def _several(flag: str, field: str, help: str, **settings: Any) -> Option:
     return Option(flag, field, help, settings, spell=lambda v: plain.words(v) if v else [flag])
 
 
+def _tastes(result: "ConjointResult", fitted: "Tastes") -> dict[str, Any]:
+    def by_name(estimates: "Sequence[Estimate]", field: str) -> dict[str, float] | None:
+        pairs = zip(result.terms, estimates, strict=False)
+        return {term.name: getattr(estimate, field) for term, estimate in pairs} or None
+
+    return {
+        "beta": by_name(fitted.part_worths, "value"),
+        "beta_se": by_name(fitted.part_worths, "standard_error"),
+        "beta_sd": by_name(fitted.spreads, "value"),
+        "beta_sd_se": by_name(fitted.spreads, "standard_error"),
+        "log_likelihood": fitted.log_likelihood,
+        "log_evidence": fitted.log_evidence,
+    }
+
+
+def _market(result: "ConjointResult") -> dict[str, Any]:
+    """Under the link that leads. Each estimate has its standard error and interval."""
+    from core.design.conjoint import market
+
+    population, asked = result.best.population, result.market
+    if not (population and asked):
+        return {}
+    names, buying = [attribute.name for attribute in result.attributes], None
+    if result.comparison and asked.buying is not None:
+        buying = market.buying_from(result, result.comparison.leader, asked.buying)
+    found = market.shares(population, market.coded(result.attributes, asked.products), buying)
+    importances = market.importances(population, result.attributes)
+    price = result.price_term
+    worth = {} if price is None else market.willingness_to_pay(population, price)
+    return {
+        "market": {
+            "products": [dict(zip(names, product, strict=True)) for product in asked.products],
+            "buying": asked.buying,
+            "choice": [*map(dict, found.choice)],
+            "purchase": [*map(dict, found.purchase)] or None,
+            "nothing": found.nothing and dict(found.nothing),
+        },
+        "importance": dict(zip(names, map(dict, importances), strict=True)),
+        "willingness_to_pay": {result.terms[term].name: dict(e) for term, e in worth.items()},
+    }
+
+
 def _conjoint_summary(result: "ConjointResult") -> dict[str, Any]:
-    names = [term.name for term in result.terms]
     links = {
-        link: {
-            "beta": {n: e.value for n, e in zip(names, fitted.part_worths, strict=True)},
-            "beta_se": {
-                n: e.standard_error for n, e in zip(names, fitted.part_worths, strict=True)
-            },
+        link: _tastes(result, fitted)
+        | {
+            "scale_use_sd": fitted.scale_use and fitted.scale_use.value,
             "cuts": [cut.value for cut in fitted.cuts],
             "cuts_se": [cut.standard_error for cut in fitted.cuts],
-            "log_likelihood": fitted.log_likelihood,
-            "log_evidence": fitted.log_evidence,
             "attractiveness_sd": fitted.attractiveness_sd,
             "omega": fitted.omega.value,
             "optimal_omega": fitted.optimal_omega,
@@ -100,13 +138,24 @@ def _conjoint_summary(result: "ConjointResult") -> dict[str, Any]:
     comparison = result.comparison
     return {
         "links": links,
-        "preferred": comparison.leader if comparison.decided else None,
-        "too_little_variation": comparison.too_little_variation,
+        **({"choices": _tastes(result, result.choices)} if result.choices else {}),
+        "preferred": comparison.leader if comparison and comparison.decided else None,
+        "too_little_variation": bool(comparison and comparison.too_little_variation),
+        "respondents_differ": result.best.individuals is not None,
+        **_market(result),
         "tasks": result.tasks,
         "respondents": result.respondents,
         "ratings": result.used_codes,
         "warnings": result.warnings,
     }
+
+
+def _products(typed: list[list[str]]) -> list[dict[str, str]]:
+    return [dict(split_pair("--product", "ATTRIBUTE=LEVEL", word) for word in one) for one in typed]
+
+
+def _product_words(products: Sequence[dict[str, str]]) -> list[str]:
+    return [w for one in products for w in ("--product", *map("=".join, one.items()))]
 
 
 def _link_study_summary(result: "LinkStudyResult") -> dict[str, Any]:
@@ -117,7 +166,9 @@ def _link_study_summary(result: "LinkStudyResult") -> dict[str, Any]:
             for name, chance in (
                 ("by_evidence", cell.by_evidence),
                 ("by_hold_out", cell.by_hold_out),
+                ("by_pooled_evidence", cell.by_pooled_evidence),
             )
+            if chance
         }
         for cell in result.cells
     ]
@@ -125,16 +176,17 @@ def _link_study_summary(result: "LinkStudyResult") -> dict[str, Any]:
 
 
 def _is_long(request: "LinkStudyRequest") -> bool:
-    return request.simulated_tasks > _TASKS_WORTH_A_CLUSTER
+    return request.respondents_differ or request.simulated_tasks > _TASKS_WORTH_A_CLUSTER
 
 
 _NUMBERS = {"nargs": "+", "type": float, "metavar": "X"}
+_SD = {"type": float, "metavar": "SD"}
 
 COMMANDS = (
     Command("design", "place the cuts of a rating scale", _configure_design, _design),
     AnalysisCommand(
         "conjoint",
-        "fit both links to a dual-response conjoint study",
+        "fit a conjoint study, with or without ratings, and predict shares",
         "conjoint",
         (
             _several(
@@ -151,9 +203,31 @@ COMMANDS = (
             ),
             _column("task", "identifies a task, within its respondent if there is one"),
             _column("alternative", "identifies an alternative within its task"),
-            _column("chosen", "is 1 on the row of the chosen alternative"),
-            _column("rating", "holds the task's rating"),
-            _column("respondent", "clusters the standard errors; '' for none"),
+            _column("chosen", "is 1 on the row of the chosen alternative, or holds its number"),
+            _column("rating", "holds the task's rating; '' for none"),
+            _column("respondent", "identifies a respondent; '' for none"),
+            _column("price", "the attribute that is the price; '' for none"),
+            Option("--pooled", "pooled", "fit all respondents as one", {"action": "store_true"}),
+            Option(
+                "--product",
+                "products",
+                "a product of the market, with a level for every attribute; may be repeated",
+                {"nargs": "+", "action": "append", "metavar": "ATTRIBUTE=LEVEL"},
+                _products,
+                _product_words,
+            ),
+            Option(
+                "--buying",
+                "buying",
+                "the rating from which an answer counts as buying (default: the top two of five)",
+                {"type": float, "metavar": "CODE"},
+            ),
+            Option(
+                "--order",
+                "rating_order",
+                "worded ratings, from the least likely to buy to the most",
+                {"nargs": "+", "metavar": "WORDING"},
+            ),
             Option(
                 "--bounds",
                 "rating_bounds",
@@ -204,6 +278,9 @@ COMMANDS = (
             Option("--part-worths", "part_worths", "the true a2 a3 b2 b3 price", _NUMBERS),
             Option("--cloglog-cuts", "cloglog_cuts", "the true cuts under cloglog", _NUMBERS),
             Option("--logit-cuts", "logit_cuts", "the true cuts under logit", _NUMBERS),
+            Option("--scale-use-sd", "scale_use_sd", "over respondents (default 0)", _SD),
+            Option("--part-worth-sd", "part_worth_sd", "over respondents (default 0)", _SD),
+            Option("--tasks-each", "tasks_each", "(default 12)", {"type": int, "metavar": "N"}),
         ),
         _link_study_summary,
         on_cluster=_is_long,

@@ -79,7 +79,7 @@ def _work(request: Request, command: AnalysisCommand, stack: ExitStack) -> Work:
 def _export(entry: Entry, outcome: Outcome) -> "Export":
     from components.reports.exports import Export
 
-    return Export(outcome, entry.name or entry.request.kind.label, entry.name)
+    return Export(outcome, entry.name or entry.request.title, entry.name)
 
 
 def write_files(folder: Path, entry: Entry, outcome: Outcome, work: Work) -> None:

@@ -1,6 +1,7 @@
 """The routes by which files arrive and leave."""
 
 import io
+from dataclasses import replace
 from pathlib import Path
 
 import flask
@@ -44,24 +45,25 @@ def example_table(upload: str) -> flask.Response:
     return _send(examples.table_content(upload), examples.table_name(upload))
 
 
-def _exported(analysis: Analysis, name: str) -> bytes:
+def _exported(analysis: Analysis, name: str, view: dict[str, str]) -> bytes:
     outcome = analysis.outcome()
     if outcome is None:
         raise NotFoundError("This analysis has no result yet.")
-    return Export.of(analysis, outcome).file(name)
+    return replace(Export.of(analysis, outcome), view=view).file(name)
 
 
 @cache.memoize()
 def _exported_example(key: str, name: str) -> bytes:
     """A whole class asks for these. Visitors' own files are not kept, so that deleting is final."""
-    return _exported(examples.finished()[key], name)
+    return _exported(examples.finished()[key], name, {})
 
 
 @routes.get("/download/<key>/<name>")
 def export(key: str, name: str) -> flask.Response:
     analysis = workspace().analysis(key)
-    example = analysis.access == "example"
-    content = _exported_example(key, name) if example else _exported(analysis, name)
+    view = flask.request.args.to_dict()
+    example = analysis.access == "example" and not view
+    content = _exported_example(key, name) if example else _exported(analysis, name, view)
     return _send(content, f"{file_stem(analysis.name)}-{name}")
 
 

@@ -100,11 +100,12 @@ def panel(
     start: Values | None = None,
     only: Collection[str] | None = None,
     stacked: bool = False,
+    analysis: str = "",
 ) -> html.Section:
     """The widget at the values in the page's query. A page shows each widget at most once.
 
     `start` replaces defaults, `only` names the controls and presets to offer, and `stacked` puts
-    them under the plot, for a narrow column.
+    them under the plot, for a narrow column. `analysis` is the id of the result that it belongs to.
     """
     start = {**widget.defaults, **(start or {})}
     values, view = _opening(widget, query, start)
@@ -114,7 +115,7 @@ def panel(
         "token": token,
         "key": widget.key,
         "prefix": widget.prefix,
-        "route": href(f"/widgets/{widget.key}"),
+        "route": href(f"/widgets/{widget.key}" + (analysis and f"@{analysis}")),
         "start": widget.plain(start),
         "values": widget.plain(values),
         "frame": frame(widget, view).decode(),

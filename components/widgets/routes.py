@@ -8,6 +8,9 @@ each reply that a later step has overtaken, so a busy server would get more work
 import flask
 from flask.typing import ResponseReturnValue
 
+from components.analysis.view import document_for
+from components.document import Live
+from components.web.visitor import workspace
 from components.widgets.frame import frame
 from components.widgets.registry import widgets
 from components.widgets.room import invitation
@@ -17,8 +20,19 @@ from core.errors import InputError
 routes = flask.Blueprint("widgets", __name__, url_prefix="/widgets")
 
 
+def _widget(name: str) -> Widget:
+    """A registered widget, or as KEY@ID one of an analysis that this visitor may see."""
+    key, _, analysis = name.partition("@")
+    if not analysis:
+        return widgets().get(key) or flask.abort(404)
+    document = document_for(workspace().analysis(analysis))
+    sections = [section for section in document.sections if section.key == key] if document else []
+    live = (block for section in sections for block in section.blocks() if isinstance(block, Live))
+    return next((block.widget for block in live), None) or flask.abort(404)
+
+
 def _asked(key: str) -> tuple[Widget, Values]:
-    widget = widgets().get(key) or flask.abort(404)
+    widget = _widget(key)
     query = flask.request.args
     values = widget.defaults
     for control in widget.controls:
@@ -35,7 +49,7 @@ def view(key: str) -> flask.Response:
 
 @routes.get("/<key>/presets/<int:position>")
 def preset(key: str, position: int) -> ResponseReturnValue:
-    widget = widgets().get(key) or flask.abort(404)
+    widget = _widget(key)
     if position >= len(widget.presets):
         flask.abort(404)
     # A preset is the way out of a mistyped value, so it must not trip over one.
@@ -50,7 +64,7 @@ def table(key: str) -> flask.Response:
 
     widget, values = _asked(key)
     content = csv_bytes(pd.DataFrame(dict(widget.view(values).table)))
-    attachment = {"Content-Disposition": f"attachment; filename={key}.csv"}
+    attachment = {"Content-Disposition": f"attachment; filename={widget.key}.csv"}
     return flask.Response(content, mimetype="text/csv", headers=attachment)
 
 

@@ -51,7 +51,7 @@ def fit(link: Link, tasks: Tasks, start: Floats | None = None, progress: float =
     part_worths = np.zeros(len(tasks.chosen)) if start is None else start
     rated = tasks.ratings != UNRATED
     attractiveness = choice_model(tasks.design, part_worths).attractiveness[rated]
-    cuts = np.empty(0)
+    cuts: Floats = np.empty(0)
     if rated.any():
         counts = np.bincount(tasks.ratings[rated]).astype(float)
         cuts = cuts_for_shares(link, counts, Attractiveness.observed(attractiveness, width=0.25))

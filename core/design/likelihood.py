@@ -50,7 +50,9 @@ def choice_model(design: Design, part_worths: Floats) -> Choice:
     attractiveness, expected, probabilities, stop = [], [], [], 0
     for block in design:
         start, stop = stop, stop + block.shape[2]
-        utility = utilities(block, part_worths[:, start:stop] if part_worths.ndim > 1 else part_worths)
+        utility = utilities(
+            block, part_worths[:, start:stop] if part_worths.ndim > 1 else part_worths
+        )
         best = utility.max(axis=0)
         probability = np.exp(utility - best)
         total = probability.sum(axis=0)

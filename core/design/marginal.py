@@ -102,7 +102,10 @@ class Integrator:
         likelihood, value = at(mode)
         for _ in range(_MOST_STEPS):
             gradient, hessian = likelihood.by_coefficients()
-            slope, precision = loadings.T @ gradient - mode, -loadings.T @ hessian[..., 0] @ loadings
+            slope, precision = (
+                loadings.T @ gradient - mode,
+                -loadings.T @ hessian[..., 0] @ loadings,
+            )
             step = np.linalg.solve(precision + identity, slope)
             if (step * slope).sum(axis=1).max() < 1e-3:
                 mode = mode + step

@@ -81,7 +81,10 @@ def fit_mixed(
     progress: Span = (0.0, 0.0),
 ) -> MixedFit:
     """A rough fit uses few draws and stops early. It is the start for an exact one."""
-    integrate, draws = Integrator(link, panel, pattern, seed), draws_for(panel, pattern, rough=rough)
+    integrate, draws = (
+        Integrator(link, panel, pattern, seed),
+        draws_for(panel, pattern, rough=rough),
+    )
     seen: dict[bytes, Marginal] = {}
 
     def objective(parameters: Floats) -> Expansion:

@@ -1,4 +1,4 @@
-"""A study that is yet to be run: its attributes as typed, and tasks and respondents drawn for it."""
+"""A planned study: its attributes as typed, and the tasks and respondents drawn for it."""
 
 import re
 from typing import NamedTuple
@@ -125,7 +125,7 @@ def read_attributes(text: str) -> tuple[Planned, ...]:
 
 def _shown(one: Planned, plan: Plan, shape: tuple[int, int], rng: np.random.Generator) -> Floats:
     if one.continuous:
-        values = rng.uniform(*sorted(map(float, one.levels)), shape)
+        values = rng.uniform(float(min(one.levels)), float(max(one.levels)), shape)
     else:
         values = np.array(one.levels)[rng.integers(len(one.levels), size=shape)]
     if one.name == plan.price:
@@ -138,11 +138,15 @@ def _shown(one: Planned, plan: Plan, shape: tuple[int, int], rng: np.random.Gene
 def draw(plan: Plan, respondents: Integers, rng: np.random.Generator) -> Drawn:
     """Levels are drawn uniformly. The terms are those that a fit of the study will have."""
     shape = (len(respondents), plan.alternatives)
-    columns = pd.DataFrame({one.name: _shown(one, plan, shape, rng).ravel() for one in plan.attributes})
+    columns = pd.DataFrame(
+        {one.name: _shown(one, plan, shape, rng).ravel() for one in plan.attributes}
+    )
     terms, matrix = code_attributes(columns, [one.name for one in plan.attributes if one.worths])
     by_name = {one.name: one for one in plan.attributes}
     # Levels deviate alike, so a part-worth shares half of its variance with the baseline's others.
-    own, shared = (rng.standard_normal((n, respondents.max() + 1)) for n in (len(terms), len(by_name)))
+    own, shared = (
+        rng.standard_normal((n, respondents.max() + 1)) for n in (len(terms), len(by_name))
+    )
     means, spreads = np.empty(len(terms)), np.full(len(terms), plan.part_worth_sd, dtype=float)
     for position, term in enumerate(terms):
         one = by_name[term.column]

@@ -147,6 +147,13 @@ class Population(Record):
         return change
 
     @property
+    def own_matrix(self) -> Floats:
+        """Λ in the attributes' own units, in which the cuts take up the mean of scale use."""
+        matrix = self.to_own_units @ self.matrix
+        matrix[-1, 0] = 0.0
+        return matrix
+
+    @property
     def means_and_cuts(self) -> Floats:
         """The matrix that turns the parameters into (β, c) in the attributes' own units."""
         terms, cuts = len(self.scale), len(self.cuts)

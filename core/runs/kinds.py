@@ -104,9 +104,9 @@ KINDS = {
             "core.design.conjoint",
             "Conjoint",
             "core.design.conjoint.study:Study",
-            revision=1,
+            revision=2,
         ),
-        Kind("link_study", "Link study", "core.design.link_study", "LinkStudy", revision=1),
+        Kind("link_study", "Link study", "core.design.link_study", "LinkStudy", revision=2),
         Kind(
             "likert",
             "Likert validation",

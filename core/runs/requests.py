@@ -43,6 +43,11 @@ class Request(Record):
     def kind(self) -> Kind:
         return KINDS[dict(self.analysis)["kind"]]
 
+    @property
+    def title(self) -> str:
+        """The name of an analysis that has no file to be called after."""
+        return getattr(self.analysis, "title", self.kind.label)
+
     @classmethod
     def from_json(cls, text: str | bytes) -> Self:
         try:

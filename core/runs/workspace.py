@@ -158,7 +158,7 @@ class Workspace:
                 " VALUES (:id, :owner, :local, :name, :job, :upload, :file_name, :now)",
                 self._values(
                     id=key,
-                    name=(name or file_name or request.kind.label)[:MAX_NAME],
+                    name=(name or file_name or request.title)[:MAX_NAME],
                     job=job,
                     upload=upload,
                     file_name=file_name,

@@ -68,7 +68,8 @@ def fit_study(study: Study, request: ConjointRequest) -> ConjointResult:
     # With fewer clusters than parameters the sandwich has no full rank.
     clustered = respondents is not None and respondents > len(pooled[keys[0]].parameters)
     clusters = study.respondents if clustered else None
-    differences, mixed = None, {}
+    differences = None
+    mixed: dict[LinkKey, MixedFit] = {}
     if respondents and clusters is not None and not request.pooled:
         columns = [term.column for term in study.terms]
         pattern = differing(columns, respondents, len(clusters), rated=bool(codes))

@@ -46,12 +46,16 @@ def find_roles(frame: pd.DataFrame, request: ConjointRequest) -> Roles:
     asked = {role: getattr(request, role) for role in ROLES}
     named = {role: require([name], names, "column")[0] for role, name in asked.items() if name}
     if twice := [name for name in named.values() if [*named.values()].count(name) > 1]:
-        raise InputError(f"Column {quoted(twice[0])} is given two roles. Each needs its own column.")
+        raise InputError(
+            f"Column {quoted(twice[0])} is given two roles. Each needs its own column."
+        )
     free = [name for name in names if name not in named.values()]
 
     def guess(role: str) -> str:
         # An id that is new in every row numbers the rows, not the respondents.
-        likely = (n for n in named_like(role, free) if role != "respondent" or not frame[n].is_unique)
+        likely = (
+            n for n in named_like(role, free) if role != "respondent" or not frame[n].is_unique
+        )
         return "" if asked[role] == "" else next(likely, "")
 
     return Roles(*(named.get(role) or guess(role) for role in ROLES))

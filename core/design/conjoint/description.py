@@ -47,16 +47,14 @@ def _spread(population: Population, weights: Floats) -> Estimate:
 
 def _tastes(fitted: Fit | MixedFit, population: Population) -> dict[str, Any]:
     terms, change = len(population.scale), population.to_own_units
-    fields = {
+    fields: dict[str, Any] = {
         "part_worths": _estimates(population, population.means_and_cuts[:terms]),
         "log_likelihood": fitted.log_likelihood,
         "log_evidence": fitted.log_evidence,
         "population": population,
     }
     if isinstance(fitted, MixedFit):
-        fields["individuals"] = with_constant(fitted.traits, 1) @ (change @ population.matrix).T
-        # The means are no part of scale use: the cuts have taken them up.
-        fields["individuals"][:, -1] -= (change @ population.matrix)[-1, 0]
+        fields["individuals"] = with_constant(fitted.traits, 1) @ population.own_matrix.T
         if population.pattern.tastes_differ:
             fields["spreads"] = tuple(_spread(population, row) for row in change[:terms])
     return fields
@@ -74,8 +72,7 @@ def describe(
     copies = max(1, _PAIRS // count) if population.pattern.traits else 1
     typical = population.respondents(_RESPONDENTS)
     factors = typical[:, np.arange(copies * count) % typical.shape[1]]
-    own = population.to_own_units @ population.matrix
-    own[-1, 0] = 0.0
+    own = population.own_matrix
     choice = choice_model(tasks.design * copies, own[:-1] @ factors)
     choice = choice._replace(attractiveness=choice.attractiveness + own[-1] @ factors)
     attractiveness = choice.attractiveness
@@ -127,4 +124,6 @@ def _omega(
     by_cell = -(population.standardised(choice.expected.T).T * by_cuts.sum(axis=1)) @ factors.T
     gradient = np.append(by_cell[population.pattern], by_cuts.sum(axis=0)) / len(by_cuts)
     value = float(omega(link, cuts, choice.attractiveness).mean())
-    return Estimate.around(value, float(population.standard_errors(gradient)), population.multiplier)
+    return Estimate.around(
+        value, float(population.standard_errors(gradient)), population.multiplier
+    )

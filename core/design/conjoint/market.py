@@ -8,8 +8,8 @@ import pandas as pd
 from scipy.special import expit, logit
 
 from core.design.conjoint.attributes import Attribute
-from core.design.conjoint.result import Estimate, Market
-from core.design.links import Floats, Link
+from core.design.conjoint.result import ConjointResult, Estimate, Market
+from core.design.links import LINKS, Floats, Link, LinkKey
 from core.design.population import Population
 from core.errors import InputError
 from core.tables.cells import numbers
@@ -86,15 +86,17 @@ def _typed_product(attributes: Sequence[Attribute], typed: Mapping[str, str]) ->
     return tuple(product)
 
 
-def coded(attributes: Sequence[Attribute], product: Product) -> Floats:
-    """The product's value of every term."""
-    return np.concatenate(
-        [
-            [level == value for level in attribute.levels[1:]] if attribute.levels else [value]
-            for attribute, value in zip(attributes, product, strict=True)
-        ],
-        dtype=float,
-    )
+def buying_from(result: ConjointResult, link: LinkKey, rating: float) -> Buying:
+    return Buying(LINKS[link], result.used_codes.index(rating) - 1)
+
+
+def coded(attributes: Sequence[Attribute], products: Sequence[Product]) -> Floats:
+    """(products, terms)."""
+
+    def terms(attribute: Attribute, value: str | float) -> list[str | float]:
+        return [level == value for level in attribute.levels[1:]] or [value]
+
+    return np.array([np.hstack([*map(terms, attributes, one)]) for one in products], dtype=float)
 
 
 def _share(population: Population, value: float, gradient: Floats) -> Estimate:
@@ -152,14 +154,17 @@ def demand(
 ) -> dict[str | float, Estimate]:
     """One product's share of purchase, or else of choice, at each price. Its rivals stay put."""
     attribute, own = attributes[price], list(products[product])
-    prices: Sequence[str | float] = attribute.levels or np.linspace(
-        min(attribute.values[0], float(own[price])),
-        max(attribute.values[-1], float(own[price])),
-        _DEMAND_POINTS,
-    ).tolist()
-    market, curve = np.array([coded(attributes, one) for one in products]), {}
+    prices: Sequence[str | float] = (
+        attribute.levels
+        or np.linspace(
+            min(attribute.values[0], float(own[price])),
+            max(attribute.values[-1], float(own[price])),
+            _DEMAND_POINTS,
+        ).tolist()
+    )
+    market, curve = coded(attributes, products), {}
     for own[price] in prices:
-        market[product] = coded(attributes, own)
+        market[product] = coded(attributes, [own])[0]
         found = shares(population, market, buying)
         curve[own[price]] = (found.purchase or found.choice)[product]
     return curve

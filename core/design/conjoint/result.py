@@ -21,7 +21,9 @@ class Estimate(Record):
     """The ends of the 95% interval."""
 
     @classmethod
-    def around(cls, value: float, error: float, multiplier: float, least: float = -math.inf) -> Self:
+    def around(
+        cls, value: float, error: float, multiplier: float, least: float = -math.inf
+    ) -> Self:
         low, high = max(value - multiplier * error, least), value + multiplier * error
         return cls(value=value, standard_error=error, low=low, high=high)
 
@@ -144,6 +146,12 @@ class ConjointResult(Record):
             return self.fits[self.comparison.leader]
         assert self.choices
         return self.choices
+
+    @property
+    def price_term(self) -> int | None:
+        """The position of the price among the terms, if it is numeric."""
+        numeric = (term.column == self.price and term.level is None for term in self.terms)
+        return next((position for position, found in enumerate(numeric) if found), None)
 
     @property
     def used_codes(self) -> tuple[float, ...]:

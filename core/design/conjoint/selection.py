@@ -135,5 +135,9 @@ def select_attributes(rows: Rows, request: ConjointRequest, decimal: str | None)
     if numeric := [name for name in columns if name not in categorical]:
         notes.append(f"Numeric, with a part-worth per unit: {listed(map(quoted, numeric))}.")
     if request.price:
-        return Selection(frame, categorical, require([request.price], columns, "attribute")[0], notes)
-    return Selection(frame, categorical, None if request.price == "" else price_among(columns), notes)
+        return Selection(
+            frame, categorical, require([request.price], columns, "attribute")[0], notes
+        )
+    return Selection(
+        frame, categorical, None if request.price == "" else price_among(columns), notes
+    )

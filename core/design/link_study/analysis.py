@@ -127,11 +127,19 @@ def _as_differing(
         fitted = fit_mixed(link, panel, pattern, parameters, request.seed, rough)
         parameters = fitted.population.parameters
     others = panel_of(held_out, np.arange(len(held_out.ratings)) // request.tasks_each, like=panel)
-    marginal = Integrator(link, others, pattern, request.seed)(parameters, draws_for(panel, pattern))
+    marginal = Integrator(link, others, pattern, request.seed)(
+        parameters, draws_for(panel, pattern)
+    )
     return fitted.of_means, fitted.log_evidence, marginal.expansion.value
 
 
-def _summarise(request: LinkStudyRequest, price_spread: float | None, tasks: int, truth: LinkKey, outcomes: Floats) -> Cell:
+def _summarise(
+    request: LinkStudyRequest,
+    price_spread: float | None,
+    tasks: int,
+    truth: LinkKey,
+    outcomes: Floats,
+) -> Cell:
     spread, evidence, hold_out, squared_error, pooled = outcomes.T
     fitted = np.isfinite(evidence)
     return Cell(
