@@ -52,7 +52,7 @@ def interval_figure(
         "height": max(260, 110 + 40 * len(labels)),
         "showlegend": len(estimates) > 1,
         "xaxis": titled(axis, zeroline=True, zerolinecolor=MUTED, rangemode="tozero", **scale),
-        "yaxis": row_axis([*map(_tick, labels)], showgrid=False),
+        "yaxis": row_axis([*map(_tick, labels)], showgrid=False, ticklabelstandoff=6),
     }
     return {"data": data, "layout": layout}
 

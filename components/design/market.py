@@ -130,11 +130,11 @@ def _shares_figure(scenario: _Scenario) -> dict[str, Any]:
         values, low, high = zip(*rows, strict=True)
         return Series(name, colour, values, values, (low, high))
 
-    bars = [series("Would choose", NEUTRAL if found.nothing else ACCENT, found.choice)]
+    bars = [series("Choose", NEUTRAL if found.nothing else ACCENT, found.choice)]
     if found.nothing:
         bars = [
-            series("Would choose", NEUTRAL, [*found.choice, None]),
-            series("Would buy", ACCENT, [*found.purchase, found.nothing]),
+            series("Choose", NEUTRAL, [*found.choice, None]),
+            series("Buy", ACCENT, [*found.purchase, found.nothing]),
         ]
     labels = [*_NAMES[:count], *[_NOTHING] * bool(found.nothing)]
     axis = titled("Share of respondents", range=[0, 1], tickformat=".0%")
@@ -188,7 +188,7 @@ def _demand_figure(scenario: _Scenario) -> dict[str, Any]:
         "yaxis": titled(
             f"Would {verb} {_NAMES[scenario.focus]}",
             tickformat=".0%",
-            range=[0, ceil(5 * high.max()) / 5],
+            range=[0, ceil(10 * high.max()) / 10],
         ),
     }
     return {"data": data, "layout": layout}

@@ -211,7 +211,7 @@ WIDGET = Widget(
             "attributes",
             "Attributes and levels",
             default=SOURCE_ATTRIBUTES,
-            help="A line for each. In brackets, the part-worth that you expect, if not 0.",
+            help="A line each, such as “Size: small, large (0.5)”, with expected part-worths in brackets.",
         ),
         Slider("tasks", "Tasks per respondent", default=12, low=1, high=30, step=1),
         Slider(

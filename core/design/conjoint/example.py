@@ -23,7 +23,7 @@ _BRANDS, _ROASTS = np.array(["Alder", "Brook", "Crest"]), np.array(["dark", "med
 
 def example_table() -> pd.DataFrame:
     """Bags of coffee, rated under the cloglog link on the conventional five labels."""
-    rng = np.random.default_rng(2026)
+    rng = np.random.default_rng(1)
     tasks = RESPONDENTS * TASKS_EACH
     shape = (ALTERNATIVES, tasks)
     brand, roast, organic = (rng.integers(levels, size=shape) for levels in (3, 2, 2))

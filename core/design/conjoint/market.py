@@ -38,8 +38,8 @@ class Shares(NamedTuple):
 
 
 def usual_product(attributes: Sequence[Attribute], position: int) -> tuple[str | float, ...]:
-    """Products that differ: each takes the next level, and a middling, low or high number."""
-    quantile = (0.5, 0.25, 0.75, 0.0, 1.0, 0.5)[position]
+    """Products that differ: each takes the next level, and a low, high or middling number."""
+    quantile = (0.25, 0.75, 0.5, 0.0, 1.0, 0.5)[position]
     return tuple(
         a.levels[position % len(a.levels)]
         if a.levels
