@@ -21,6 +21,7 @@ _ORDER = (
     "likert",
     "score",
     "design",
+    "design_conjoint",
     "design_drag",
     "tables",
 )

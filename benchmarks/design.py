@@ -80,9 +80,9 @@ def _uploads(home: str) -> None:
     for copies in (1, 10, 100):
         parts = (example.assign(respondent=example.respondent + 1000 * n) for n in range(copies))
         pd.concat(parts).to_csv(path, index=False)
-        analysis, whole, memory = _command(home, "conjoint", str(path))
+        analysis, whole, memory = _command(home, "conjoint", str(path), "--pooled")
         note = f"{whole:.1f} s with start-up and reading; {memory:.0f} MB"
-        report(f"`conjoint`, {copies * len(example):,} rows", analysis, "s", note)
+        report(f"`conjoint --pooled`, {copies * len(example):,} rows", analysis, "s", note)
 
 
 def _studies(home: str) -> None:

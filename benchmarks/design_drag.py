@@ -1,4 +1,4 @@
-"""Dragging a cut in real Chromium: from the pointer's move to the painted plots and numbers."""
+"""Dragging a cut or a price in real Chromium: from the pointer's move to the painted plots."""
 
 import statistics
 import tempfile
@@ -18,9 +18,9 @@ from tests.serving import Server
 _MOVES = 40
 
 
-def redraws(page: Page) -> Iterator[float]:
-    """The milliseconds that each move of the last handle takes."""
-    handle = page.locator(".cut-handle").last
+def redraws(page: Page, selector: str = ".cut-handle") -> Iterator[float]:
+    """The milliseconds that each move of the last such handle takes."""
+    handle = page.locator(selector).last
     handle.hover()
     page.wait_for_timeout(1500)
     page.evaluate(f"() => {{{STOPWATCH}}}")
@@ -55,6 +55,16 @@ def main() -> None:
                 f"{server_milliseconds(cuts):.1f} ms of server CPU"
             )
             report(f"Drag to painted redraw, W = {points}", statistics.median(times), "ms", note)
+        for products in (3, 6):
+            page = browser.new_page(viewport={"width": 1366, "height": 1000})
+            page.goto(
+                f"{server.url}/results/example-conjoint?tab=market&market.products={products}"
+            )
+            times = list(redraws(page, "[data-part='A4'] .mantine-Slider-thumb"))
+            page.close()
+            what = f"Drag of a price to painted shares, {products} products"
+            note = f"≤ 100 ms; 90% within {np.quantile(times, 0.9):.0f} ms"
+            report(what, statistics.median(times), "ms", note)
 
 
 if __name__ == "__main__":

@@ -211,7 +211,7 @@ WIDGET = Widget(
             "attributes",
             "Attributes and levels",
             default=SOURCE_ATTRIBUTES,
-            help="A line each, such as “Size: small, large (0.5)”, with expected part-worths in brackets.",
+            help="A line each, as in “Size: small, large (0.5)”. Brackets hold part-worths.",
         ),
         Slider("tasks", "Tasks per respondent", default=12, low=1, high=30, step=1),
         Slider(

@@ -8,7 +8,7 @@ each reply that a later step has overtaken, so a busy server would get more work
 import flask
 from flask.typing import ResponseReturnValue
 
-from components.analysis.view import document_for
+from components.analysis.view import export_for
 from components.document import Live
 from components.web.visitor import workspace
 from components.widgets.frame import frame
@@ -25,8 +25,8 @@ def _widget(name: str) -> Widget:
     key, _, analysis = name.partition("@")
     if not analysis:
         return widgets().get(key) or flask.abort(404)
-    document = document_for(workspace().analysis(analysis))
-    sections = [section for section in document.sections if section.key == key] if document else []
+    export = export_for(workspace().analysis(analysis)) or flask.abort(404)
+    sections = (section for section in export.document.sections if section.key == key)
     live = (block for section in sections for block in section.blocks() if isinstance(block, Live))
     return next((block.widget for block in live), None) or flask.abort(404)
 

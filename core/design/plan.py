@@ -1,6 +1,7 @@
 """A planned study: its attributes as typed, and the tasks and respondents drawn for it."""
 
 import re
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -105,6 +106,7 @@ def _attribute(line: str) -> Planned:
     return Planned(name, levels, tuple(worths.tolist()))
 
 
+@lru_cache(maxsize=64)
 def read_attributes(text: str) -> tuple[Planned, ...]:
     """A line for each: "Brand: Alder, Brook (0.6)" or "Price: 5 to 9 (-0.3 per unit)"."""
     lines = [line.strip() for line in text.splitlines() if line.strip()]

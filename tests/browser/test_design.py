@@ -155,3 +155,67 @@ def test_no_serious_barriers(page, path, last):
     page.goto(f"/scale-design{path}")
     page.locator(last).first.wait_for(state="attached")
     assert serious_violations(page) == []
+
+
+def test_the_market_redraws_and_its_scenario_reaches_the_address_and_the_report(page):
+    page.goto("/results/example-conjoint?tab=market")
+    before = fact(page, "Would buy A").inner_text()
+    page.locator("[data-part='A4']").get_by_role("slider").press("End")
+    expect(page).to_have_url(re.compile("market.A4=12.49"))
+    dear = fact(page, "Would buy A").inner_text()
+    assert float(dear[:-1]) < float(before[:-1]) / 2
+    page.locator("[data-part='product']").get_by_text("B", exact=True).click()
+    page.locator("[data-part='B1']").get_by_text("Crest").click()
+    expect(page).to_have_url(re.compile("market.B1=Crest"))
+    sentence = page.locator(".widget-sentence").inner_text()
+
+    page.get_by_role("tab", name="Respondents").click()
+    expect(page.locator("#table-respondents")).to_be_visible()
+    with page.expect_download() as download:
+        page.get_by_role("link", name="Report").click()
+    report = download.value.path().read_text("utf-8")
+    assert sentence in report and "price: 12.49" in report and "Respondent ID" not in report
+    page.get_by_role("tab", name="Market").click()
+    expect(page.locator(".widget-sentence")).to_have_text(sentence)
+    page.reload()
+    expect(page.locator(".widget-sentence")).to_have_text(sentence)
+    for key in ("importance", "willingness-to-pay"):
+        expect(page.locator(f"#table-{key} .ag-cell").first).to_be_visible()
+    assert serious_violations(page) == []
+
+
+def test_a_plan_is_simulated_downloaded_and_fitted(page):
+    page.goto("/scale-design/respondents?respondents=100")
+    page.get_by_label("Attributes and levels").fill(
+        "Size: small, tall (0.7)\nFee: 2, 4 (-0.5 each)"
+    )
+    expect(page.locator(".widget-sentence")).to_contain_text("on Size=tall")
+    page.get_by_role("combobox", name="Of the part-worth").click()
+    page.get_by_role("option", name="Fee").click()
+    expect(page.locator(".widget-sentence")).to_contain_text("on Fee")
+    page.get_by_role("slider", name="Tasks per respondent").press("ArrowLeft")
+    expect(page).to_have_url(re.compile("tasks=11"))
+    with page.expect_download() as download:
+        page.locator("#plan-download").click()
+    table = pd.read_csv(download.value.path())
+    assert len(table) == 100 * 11 * 4 and set(table.Size) == {"small", "tall"}
+    page.locator("#plan-fit").click()
+    expect(page.locator("#analysis-verdict")).to_contain_text("Respondents differ")
+    expect(page.locator("#table-part-worths")).to_contain_text("Size=tall")
+    page.go_back()
+    expect(page.locator(".widget-sentence")).to_contain_text("on Fee")
+
+
+def test_attributes_are_proposed_once_the_columns_have_their_roles(page, simulated_data):
+    page.goto("/scale-design/fit")
+    file = simulated_data / "faults/conjoint/own-column-names.csv"
+    page.locator("input[type=file]").set_input_files(file)
+    for role, column in (("Task", "CBC_Screen"), ("Chosen", "Was picked"), ("Rating", "Q12_Buy")):
+        expect(page.locator("#conjoint-check")).to_contain_text(
+            column if role == "Rating" else role
+        )
+        page.get_by_role("combobox", name=role, exact=True).click()
+        page.get_by_role("option", name=column).click()
+    expect(page.locator("#conjoint-check")).to_contain_text("400 tasks, 5 part-worths")
+    page.reload()
+    expect(page.locator("#conjoint-check")).to_contain_text("400 tasks, 5 part-worths")

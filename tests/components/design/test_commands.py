@@ -1,4 +1,5 @@
 import json
+import math
 import shlex
 
 import pytest
@@ -80,3 +81,22 @@ def test_the_shown_command_of_a_link_study_runs(printed):
         ("cloglog", 3),
         ("logit", 3),
     ]
+
+
+def test_conjoint_prints_the_population_and_the_market_that_is_asked_for(
+    printed, simulated_data, tmp_path
+):
+    file = simulated_data / "faults/conjoint/scale-use-differs.csv"
+    products = [{"x1": "1", "x2": "0", "price": price} for price in ("2", "3")]
+    line = command_line(Request(analysis=ConjointRequest(products=products, buying=5)), str(file))
+    result = printed(*shlex.split(line)[1:], "--out", tmp_path)
+    assert result["respondents_differ"] and list(result["links"]["cloglog"]["beta_sd"]) == [
+        *products[0]
+    ]
+    market = result["market"]
+    assert market["buying"] == 5 and market["products"][1]["price"] == 3
+    assert market["choice"][0]["value"] == pytest.approx(1 / (1 + math.exp(-0.9)), abs=0.03)
+    assert sum(one["value"] for one in [*market["purchase"], market["nothing"]]) == pytest.approx(1)
+    assert len((tmp_path / "respondents.csv").read_text("utf-8").splitlines()) == 201
+    pooled = printed("conjoint", file, "--pooled")
+    assert pooled["preferred"] == "logit" and pooled["links"]["logit"]["beta_sd"] is None

@@ -101,3 +101,36 @@ def test_conventional_labels_have_five_points():
     view = shown(respondents, placement="conventional", points=9)
     assert view.numbers == shown(respondents, placement="conventional").numbers
     assert view.numbers["saving"] < view.numbers["omega_gain"] / 3
+
+
+@pytest.mark.parametrize(
+    ("typed", "pilot"),
+    [
+        ("1,200, 800, 950", (1200, 800, 950)),
+        ("1,200 800 2,000,000", (1200, 800, 2e6)),
+        ("35%, 23%", (35, 23)),
+        ("35,5 %; 64,5 %", (35.5, 64.5)),
+        ("120,340,200", (120, 340, 200)),
+    ],
+)
+def test_a_pilot_is_read_as_people_type_it(typed, pilot):
+    assert cuts.WIDGET.read({"pilot": typed})["pilot"] == pilot
+
+
+def test_the_planner_follows_the_attributes_that_are_typed():
+    view = shown(
+        respondents, attributes="Size: S, M (0.5), L\nCost: 10,000 to 30,000 (-0,0001 each)"
+    )
+    assert view.extra["part_worths"] == ["Size=M", "Size=S", "Cost per 10,000"]
+    assert view.corrected["part_worth"] in view.extra["part_worths"]
+    assert "price_spread" in shown(respondents, attributes="Size: S, M").hidden
+
+
+def test_more_tasks_cannot_stand_in_for_respondents_who_differ():
+    def saved(sd):
+        few, many = (
+            shown(respondents, part_worth_sd=sd, tasks=n).numbers["needed"] for n in (15, 30)
+        )
+        return many / few
+
+    assert saved(0) == pytest.approx(0.5, abs=0.01) and saved(1) > 0.75

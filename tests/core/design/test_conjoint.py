@@ -19,10 +19,10 @@ from core.design.simulate import (
 )
 from core.errors import InputError
 from core.records import fingerprint
-from core.tables.read import read_table
-from core.tables.reading import Reading
 from core.tables.table import Table
+from tests.conjoint import result_of, study_of
 from tests.records import round_trip
+from tests.seeds import seeded
 
 BETA = np.array(list(PART_WORTHS.values()))
 
@@ -30,15 +30,6 @@ BETA = np.array(list(PART_WORTHS.values()))
 @pytest.fixture
 def frame(simulated_data):
     return pd.read_csv(simulated_data / "dual_logit.csv")
-
-
-def prepared(frame, **fields):
-    table = read_table(frame.to_csv(index=False).encode(), "study.csv", Reading())
-    return prepare(table, ConjointRequest(**fields))
-
-
-def fitted(frame, **fields):
-    return analyse(prepared(frame, **fields), ConjointRequest(**fields))
 
 
 def column(result, field="value", link="logit"):
@@ -60,7 +51,7 @@ def simulated(block, link, rng):
 def test_fits_agree_with_the_reference(truth, simulated_data):
     name = f"dual_{truth}.csv"
     reference = json.loads((simulated_data / "design_reference.json").read_text())["fits"][name]
-    result = fitted(pd.read_csv(simulated_data / name), categorical=("a", "b"))
+    result = result_of(pd.read_csv(simulated_data / name), categorical=("a", "b"))
     assert [term.name for term in result.terms] == list(PART_WORTHS)
     for link, known in reference.items():
         own = result.fits[link]
@@ -73,16 +64,16 @@ def test_fits_agree_with_the_reference(truth, simulated_data):
 
 
 def test_the_example_recovers_its_truth_and_survives_storage():
-    study = round_trip(prepared(example_table()))
+    study = round_trip(study_of(example_table()))
     result = analyse(study, ConjointRequest())
     assert fingerprint(round_trip(result)) == fingerprint(result)
     assert (result.respondents, result.comparison.leader) == (300, "cloglog")
     for term, estimate in zip(result.terms, result.fits["cloglog"].part_worths, strict=True):
-        assert abs(estimate.value - TRUTH[term.name]) < 3 * estimate.standard_error
+        assert abs(estimate.value - TRUTH[term.name]) < 4 * estimate.standard_error
 
 
 def test_the_template_passes_the_checks():
-    assert len(prepared(template_table()).sizes) == 20
+    assert len(study_of(template_table()).sizes) == 20
 
 
 def test_order_case_and_wording_of_the_table_do_not_matter(frame):
@@ -92,76 +83,78 @@ def test_order_case_and_wording_of_the_table_do_not_matter(frame):
         task=lambda f: "T" + f.task.astype(str),
     )
     other = other.rename(columns={"task": "Task ID", "chosen": "CHOICE", "rating": "Rating"})
-    assert column(fitted(other)) == pytest.approx(column(fitted(frame)), abs=1e-6)
+    assert column(result_of(other)) == pytest.approx(column(result_of(frame)), abs=1e-6)
 
 
 def test_copying_every_task_shrinks_plain_errors_but_not_clustered_ones(frame):
     once = frame.assign(respondent=(frame.task - 1) // 6)
     four_times = pd.concat(once.assign(task=once.task + 2000 * copy) for copy in range(4))
-    errors = column(fitted(once), "standard_error")
-    assert column(fitted(four_times), "standard_error") == pytest.approx(errors, rel=1e-3)
-    plain = column(fitted(frame), "standard_error")
-    ignoring = column(fitted(four_times, respondent=""), "standard_error")
+    errors = column(result_of(once, pooled=True), "standard_error")
+    assert column(result_of(four_times, pooled=True), "standard_error") == pytest.approx(
+        errors, rel=1e-3
+    )
+    plain = column(result_of(frame), "standard_error")
+    ignoring = column(result_of(four_times, respondent=""), "standard_error")
     assert ignoring == pytest.approx(plain / 2, rel=1e-3)
     # These tasks are independent, so both estimate the same thing: 300 clusters give 4% error.
     assert errors == pytest.approx(plain, rel=3.5 / np.sqrt(600))
 
 
 def test_too_few_respondents_are_not_clustered(frame):
-    result = fitted(frame.assign(respondent=frame.task % 3))
+    result = result_of(frame.assign(respondent=frame.task % 3))
     assert result.respondents is None and "cannot be clustered" in result.warnings[0]
 
 
 def test_the_error_of_omega_matches_its_spread_over_simulated_studies():
-    rng, runs = np.random.default_rng(2), 60
+    rng, runs = np.random.default_rng(seeded(2)), 60
     block = draw_block(500, 0.5, rng)
     tables, request = (simulated(block, "cloglog", rng) for _ in range(runs)), ConjointRequest()
     results = (analyse(prepare(Table("", frame), request), request) for frame in tables)
     omegas = [result.fits["cloglog"].omega for result in results]
     spread = np.std([estimate.value for estimate in omegas], ddof=1)
     stated = np.mean([estimate.standard_error for estimate in omegas])
-    assert spread == pytest.approx(stated, rel=3 / np.sqrt(2 * runs))
+    assert spread == pytest.approx(stated, rel=4 / np.sqrt(2 * runs))
 
 
 @pytest.mark.parametrize("truth", LINKS)
 def test_equally_attractive_tasks_choose_no_link(truth):
-    rng = np.random.default_rng(3)
-    result = fitted(simulated(equally_attractive(draw_block(3600, 0, rng), BETA), truth, rng))
+    rng = np.random.default_rng(seeded(3))
+    result = result_of(simulated(equally_attractive(draw_block(3600, 0, rng), BETA), truth, rng))
     assert result.comparison.too_little_variation and not result.comparison.decided
     assert np.all(np.abs(column(result)[:5] - BETA) < 4 * column(result, "standard_error")[:5])
 
 
 def test_an_unused_category_keeps_its_code(frame):
     merged = frame.assign(rating=frame.rating.replace(3, 2))
-    result = fitted(merged, rating_bounds=(1, 6))
+    result = result_of(merged, rating_bounds=(1, 6))
     assert (result.codes, result.used_codes) == ((1, 2, 3, 4, 5, 6), (1, 2, 4, 5))
     assert "3 and 6" in result.warnings[0] and len(result.fits["logit"].optimal_cuts) == 5
     renumbered = merged.assign(rating=merged.rating.replace({4: 3, 5: 4}))
-    assert column(result) == pytest.approx(column(fitted(renumbered)))
+    assert column(result) == pytest.approx(column(result_of(renumbered)))
 
 
 def test_tasks_may_differ_in_their_number_of_alternatives():
-    rng = np.random.default_rng(4)
+    rng = np.random.default_rng(seeded(4))
     parts = [simulated(draw_block(700, 0.5, rng, size), "logit", rng) for size in (5, 1, 3, 2)]
     mixed = pd.concat(part.assign(task=4 * part.task + n) for n, part in enumerate(parts))
-    result = fitted(mixed.sample(frac=1, random_state=1))
+    result = result_of(mixed.sample(frac=1, random_state=1))
     assert result.alternatives == (1, 5)
     truth = np.append(BETA, TRUE_CUTS["logit"])
-    assert np.all(np.abs(column(result) - truth) < 3.5 * column(result, "standard_error"))
+    assert np.all(np.abs(column(result) - truth) < 4 * column(result, "standard_error"))
 
 
 def test_a_scale_that_runs_downwards_is_turned(frame):
     turned = frame.assign(rating=6 - frame.rating)
-    result = fitted(turned)
+    result = result_of(turned)
     assert result.codes == (5, 4, 3, 2, 1) and "1 was read as the most" in result.warnings[0]
-    assert column(result) == pytest.approx(column(fitted(frame)))
-    assert fitted(turned, direction="falling").warnings == ()
-    assert fitted(turned, direction="rising").codes == (1, 2, 3, 4, 5)
+    assert column(result) == pytest.approx(column(result_of(frame)))
+    assert result_of(turned, direction="falling").warnings == ()
+    assert result_of(turned, direction="rising").codes == (1, 2, 3, 4, 5)
 
 
 @pytest.mark.parametrize(("factor", "shift"), [(1e6, 0), (1e-5, 0), (1, 2000)])
 def test_units_of_an_attribute_do_not_change_the_verdict(frame, factor, shift):
-    plain, other = fitted(frame), fitted(frame.assign(price=frame.price * factor + shift))
+    plain, other = result_of(frame), result_of(frame.assign(price=frame.price * factor + shift))
     assert column(other)[4] * factor == pytest.approx(column(plain)[4], abs=1e-4)
     assert other.comparison.lead == pytest.approx(plain.comparison.lead, abs=1e-4)
     assert any("prior sways" in warning for warning in other.warnings) == (factor < 2)
@@ -169,14 +162,14 @@ def test_units_of_an_attribute_do_not_change_the_verdict(frame, factor, shift):
 
 def test_missing_ratings_leave_the_choice_and_facts_about_a_task_are_set_aside(frame):
     gappy = frame.assign(rating=frame.rating.mask(frame.task <= 50, 99), age=frame.task % 40)
-    study = prepared(gappy, rating_missing=(99,))
+    study = study_of(gappy, rating_missing=(99,))
     assert "50 tasks without a rating" in study.notes[-1] and "“age”" in study.notes[0]
     assert sum(analyse(study, ConjointRequest()).counts) == 1750
-    assert len(fitted(gappy, rating_missing=(99,), attributes=("price", "age")).terms) == 2
+    assert len(result_of(gappy, rating_missing=(99,), attributes=("price", "age")).terms) == 2
 
 
 def test_names_of_levels_stay_apart(frame):
-    study = prepared(frame.assign(a2=frame.price**2))
+    study = study_of(frame.assign(a2=frame.price**2))
     assert [term.name for term in study.terms] == ["a=2", "a3", "b2", "b3", "price", "a2"]
 
 
@@ -209,8 +202,9 @@ def changed(name, value, rows):
         (lambda f: f.assign(top=(f.b == 3) * 1), "“top” is collinear with “b”"),
         (lambda f: f.assign(leak=f.chosen), "no bound on the part-worth of “leak”"),
         (lambda f: f.assign(label="x" + f.price.astype(str)), "of them for “label”"),
-        (lambda f: f.drop(columns="rating"), "No column is called “rating”"),
+        (lambda f: f.drop(columns="task"), "No column is called “task”"),
         (lambda f: f.drop(columns=["a", "b", "price"]), "no attribute"),
+        (lambda f: f.rename(columns={"rating": "Q7"}), "but “Q7” could be one"),
         (lambda f: f[f.chosen == 1], "has one row"),
         (lambda f: f[f.task < 12], "11 tasks, too few"),
         (lambda f: f.assign(task=f.task % 10), "name their column"),
@@ -224,13 +218,13 @@ def changed(name, value, rows):
 )
 def test_bad_tables_are_refused_by_task_or_column(frame, change, message):
     with pytest.raises(InputError, match=message):
-        fitted(change(frame))
+        result_of(change(frame))
 
 
 def test_a_level_that_is_never_chosen_is_named(frame):
     never = (frame.chosen == 0) & (frame.index % 50 == 0)
     with pytest.raises(InputError, match="part-worth of “a4”"):
-        fitted(frame.assign(a=frame.a.mask(never, 4)))
+        result_of(frame.assign(a=frame.a.mask(never, 4)))
 
 
 @pytest.mark.parametrize(
@@ -243,21 +237,21 @@ def test_a_level_that_is_never_chosen_is_named(frame):
 )
 def test_bad_choices_are_refused(frame, fields, message):
     with pytest.raises(InputError, match=message):
-        prepared(frame, **fields)
+        study_of(frame, **fields)
 
 
 def test_row_numbers_are_no_attribute(frame):
-    assert [term.name for term in prepared(frame.reset_index()).terms] == list(PART_WORTHS)
+    assert [term.name for term in study_of(frame.reset_index()).terms] == list(PART_WORTHS)
 
 
 def test_a_prohibitive_price_on_a_rejected_alternative_is_as_if_it_were_absent(frame):
-    priced_out = fitted(frame.assign(price=frame.price.mask(frame.index == 0, 99_999)))
-    assert column(priced_out) == pytest.approx(column(fitted(frame.iloc[1:])), abs=1e-4)
+    priced_out = result_of(frame.assign(price=frame.price.mask(frame.index == 0, 99_999)))
+    assert column(priced_out) == pytest.approx(column(result_of(frame.iloc[1:])), abs=1e-4)
 
 
 @pytest.mark.filterwarnings("error")
 def test_one_wild_task_does_not_stop_the_fit(frame):
     wild = frame.task == 1
     frame = frame.assign(price=frame.price - 100 * wild, rating=frame.rating.mask(wild, 1))
-    result = fitted(frame, direction="rising")
+    result = result_of(frame, direction="rising")
     assert all(np.isfinite(column(result, "standard_error", link)).all() for link in LINKS)

@@ -8,6 +8,7 @@ from core.design.link_study.result import Chance
 from core.errors import CancelledError, InputError
 from core.work import Work
 from tests.records import round_trip
+from tests.seeds import seeded
 
 SMALL = LinkStudyRequest(price_spreads=(0.5,), tasks=(300,), replications=4)
 
@@ -93,6 +94,8 @@ def test_intervals_are_wilsons(hits):
     ("fields", "message"),
     [
         ({"tasks": (100_000,), "replications": 2000}, "limit is 60,000,000"),
+        ({"replications": 200, "scale_use_sd": 1}, "limit is 4,000,000 where respondents"),
+        ({"tasks": (100,), "part_worth_sd": 1}, "fewer than 10 respondents"),
         ({"tasks": (5,)}, "Tasks"),
         ({"logit_cuts": (1, 0)}, "logit cut"),
         ({"part_worths": (1, 2)}, "five part-worths"),
@@ -104,3 +107,17 @@ def test_intervals_are_wilsons(hits):
 def test_senseless_requests_are_refused(fields, message):
     with pytest.raises(InputError, match=message):
         LinkStudyRequest.checked(**fields)
+
+
+def test_respondents_who_differ_mislead_only_the_fit_that_takes_them_as_one():
+    request = LinkStudyRequest(
+        price_spreads=(1.5,),
+        equal_attractiveness=False,
+        tasks=(2400,),
+        replications=2,
+        seed=seeded(),
+    )
+    cloglog, logit = analyse(None, request.replace(scale_use_sd=1.5, part_worth_sd=0.2)).cells
+    assert (cloglog.by_evidence.hits, logit.by_evidence.hits) == (2, 2)
+    assert (cloglog.by_pooled_evidence.hits, logit.by_pooled_evidence.hits) == (0, 2)
+    assert cloglog.part_worth_rmse < 0.15
