@@ -207,7 +207,8 @@ def _scale_under(result: ConjointResult, fitted: LinkFit) -> Iterator[Block]:
     yield Text(
         f"Optimal cuts would raise mean ω from {fitted.omega.value:.3f} to "
         f"{fitted.optimal_omega:.3f}, by {gain:.0%}. The part-worths would then be as precise with "
-        f"{f'about {saving:.0%} fewer' if saving >= 0.005 else 'about as many'} respondents. That "
+        f"{f'about {saving:.0%} fewer' if saving >= 0.005 else 'about as many'} "
+        f"{'respondents' if _differ(result) else 'tasks'}. That "
         "gain is the smaller one because the choices inform them too.",
         lead=True,
     )

@@ -52,8 +52,10 @@ def _name(product: str, attribute: int) -> str:
 def _control(name: str, attribute: Attribute, value: str | float) -> Control:
     label = shortened(attribute.name, 40)
     if attribute.levels:
-        options = {level: level for level in attribute.levels}
-        return Choice(name, label, default=value, options=options)
+        # Levels go by number, since the words of six products would not fit into an address.
+        options = {str(number): level for number, level in enumerate(attribute.levels, 1)}
+        first = str(attribute.levels.index(str(value)) + 1)
+        return Choice(name, label, default=first, options=options)
     ends = (attribute.values[0], attribute.values[-1], float(value))
     step: float = 10.0 ** (floor(log10(max(ends) - min(ends))) - 2)
     if all(one.is_integer() for one in (*attribute.values, *ends)) and (
@@ -95,8 +97,13 @@ def _controls(result: ConjointResult) -> Iterator[Control]:
 
 def _scenario(result: ConjointResult, values: Values) -> _Scenario:
     attributes = result.attributes
+
+    def level(product: str, position: int) -> str | float:
+        value, levels = values[_name(product, position)], attributes[position].levels
+        return levels[int(value) - 1] if levels else value
+
     products: list[Product] = [
-        [values[_name(product, position)] for position in range(len(attributes))]
+        [level(product, position) for position in range(len(attributes))]
         for product in _NAMES[: values["products"]]
     ]
     fitted, buying = result.best, None

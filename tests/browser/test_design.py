@@ -166,7 +166,7 @@ def test_the_market_redraws_and_its_scenario_reaches_the_address_and_the_report(
     assert float(dear[:-1]) < float(before[:-1]) / 2
     page.locator("[data-part='product']").get_by_text("B", exact=True).click()
     page.locator("[data-part='B1']").get_by_text("Crest").click()
-    expect(page).to_have_url(re.compile("market.B1=Crest"))
+    expect(page).to_have_url(re.compile("market.B1=3"))
     sentence = page.locator(".widget-sentence").inner_text()
 
     page.get_by_role("tab", name="Respondents").click()

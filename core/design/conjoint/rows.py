@@ -145,7 +145,10 @@ def lay_out(frame: pd.DataFrame, request: ConjointRequest) -> Rows:
 def _has_a_row_per_task(frame: pd.DataFrame, roles: Roles) -> bool:
     if roles.task:
         return not frame.duplicated([name for name in (roles.respondent, roles.task) if name]).any()
-    return not roles.chosen or not {*map(as_text, frame[roles.chosen].dropna().unique())} <= {*"01"}
+    if not roles.chosen:
+        return True
+    cells = frame[roles.chosen].dropna().unique()
+    return any(as_text(cell).casefold() not in _FLAGS for cell in cells)
 
 
 def _grid(names: Sequence[str]) -> dict[str, dict[str, str]]:

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from core.design.conjoint.attributes import Term, code_attributes
+from core.design.conjoint.columns import is_text
 from core.design.conjoint.ratings import read_ratings
 from core.design.conjoint.request import ConjointRequest
 from core.design.conjoint.rows import lay_out
@@ -86,7 +87,9 @@ def prepare(table: "Table", request: ConjointRequest) -> Study:
     notes = [*table.notes, *rows.notes, *selection.notes, *rated.notes]
     respondents, ids = None, ()
     if name := rows.roles.respondent:
-        respondents, ids = pd.factorize(rows.frame[name].take(row_order[starts]))
+        who = rows.frame[name].take(row_order[starts])
+        # A respondent's place picks their draws, so it must not follow the order of the rows.
+        respondents, ids = pd.factorize(who.astype(str) if is_text(who) else who, sort=True)
         notes.append(f"Column {quoted(name)} identifies the respondents.")
     if rated.codes and (unrated := int(np.isnan(ratings).sum())):
         notes.append(f"Only the choice is used in {counted(unrated, 'task')} without a rating.")

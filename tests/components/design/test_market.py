@@ -1,13 +1,22 @@
 import json
 
+import flask
 import pytest
 
 from components.design import conjoint_document
 from components.design.market import simulator
 from components.document import at_view, tables
+from components.web import visitor
 from components.widgets.frame import frame
+from components.widgets.routes import routes
 from core.design.conjoint.example import example_table
-from tests.conjoint import result_of
+from core.design.conjoint.request import ConjointRequest
+from core.runs.outcome import run
+from core.runs.requests import Request
+from core.runs.settings import Settings
+from core.runs.store import Store
+from core.runs.workspace import Workspace
+from tests.conjoint import result_of, study_of
 
 
 @pytest.fixture(scope="module")
@@ -40,7 +49,7 @@ def test_a_product_that_was_removed_is_no_longer_set_up(result):
 
 
 def test_exports_follow_the_address_and_keep_respondents_private(result):
-    query = {"market.products": "2", "market.B1": "Crest", "market.A4": "nonsense"}
+    query = {"market.products": "2", "market.B1": "3", "market.A4": "nonsense"}
     document = at_view(conjoint_document.document(result), query)
     public = {table.key: table.frame for table in tables(document, personal=False)}
     assert list(public["shares"].Product) == ["A", "B", "Nothing"]
@@ -54,3 +63,18 @@ def test_a_falling_scale_counts_its_low_codes_as_buying():
     )
     assert "a rating of 2 to 1" in shown(turned).sentence
     assert shown(turned).table["Purchase"] == pytest.approx(shown(usual).table["Purchase"])
+
+
+def test_only_those_who_may_see_a_result_can_move_its_market(tmp_path):
+    server, settings, store = flask.Flask(__name__), Settings(home=tmp_path), Store(tmp_path)
+    visitor.install(server, store, settings)
+    server.register_blueprint(routes)
+    request, study = Request(analysis=ConjointRequest(pooled=True)), study_of(example_table())
+    owner = Workspace(store, settings, "owner")
+    key = owner.submit(request, study, finished=(run(request, study), {}))
+
+    def moved(analysis):
+        return server.test_client().get(f"/widgets/market@{analysis}/view?products=1").json
+
+    assert list(moved(key)) == ["refusal"]
+    assert moved(owner.share(key))["words"]["facts"][0] == ["Would choose A", "100.0%"]
