@@ -11,7 +11,7 @@ from components.design.style import link_colour, placement_trace
 from components.figure import plot_text
 from components.plot_parts import AXIS_ROOM, titled
 from components.theme import INK, MUTED, NEUTRAL
-from components.widgets.controls import Choice, Control, Identity, Lines, Slider
+from components.widgets.controls import Choice, Control, Identity, Slider
 from components.widgets.widget import Preset, Values, View, Widget
 from core.design.conjoint.request import ConjointRequest
 from core.design.links import LINKS
@@ -19,6 +19,7 @@ from core.design.placement import CONVENTIONAL_SHARES, PLACEMENT_NAMES, Placemen
 from core.design.plan import SOURCE_ATTRIBUTES, Plan, read_attributes, simulated_study
 from core.design.precision import Outlook, Precision, outlook
 from core.design.simulate import ALTERNATIVES
+from core.errors import InputError
 from core.tables.phrases import shortened
 
 if TYPE_CHECKING:
@@ -27,10 +28,37 @@ if TYPE_CHECKING:
 _PLACEMENTS: tuple[PlacementKey, ...] = ("optimal", "equal_shares", "conventional")
 _NO_RATING = "No rating"
 _MOST_BARS = 7
+_LONGEST_TEXT = 1500
+"""With the other values, the attributes must fit into an address."""
 _COFFEE = """\
 Brand: Alder, Brook (0.6), Crest (-0.4)
 Roast: dark, medium (0.5)
 Price: 5, 7, 9, 11 (-0.3 per unit)"""
+
+
+@dataclass(frozen=True, kw_only=True)
+class _Attributes(Control):
+    def read(self, text: str) -> str:
+        if len(text) > _LONGEST_TEXT:
+            raise InputError(f"Shorten the attributes to {_LONGEST_TEXT:,} characters.")
+        read_attributes(text)
+        return text
+
+    def checked(self, text: str) -> str:
+        """Its refusals already name the line."""
+        return self.read(text)
+
+    def component(self, identity: Identity, value: str) -> dmc.Textarea:
+        return dmc.Textarea(
+            id=identity,
+            value=value,
+            label=self.label,
+            description=self.help,
+            autosize=True,
+            minRows=3,
+            debounce=500,
+            spellCheck=False,
+        )
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -207,7 +235,7 @@ WIDGET = Widget(
     title="How many respondents?",
     introduction="Enter your own attributes, and how much you expect respondents to differ.",
     controls=(
-        Lines(
+        _Attributes(
             "attributes",
             "Attributes and levels",
             default=SOURCE_ATTRIBUTES,

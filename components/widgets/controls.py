@@ -259,31 +259,6 @@ class Numbers(Control):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Lines(Control):
-    """A typed text of several lines, which the view makes sense of."""
-
-    longest: int = 1500
-    """With the other values, it must fit into an address."""
-
-    def read(self, text: str) -> str:
-        if len(text) > self.longest:
-            raise ValueError(f"it must be at most {self.longest:,} characters long")
-        return text
-
-    def component(self, identity: Identity, value: str) -> dmc.Textarea:
-        return dmc.Textarea(
-            id=identity,
-            value=value,
-            label=self.label,
-            description=self.help,
-            autosize=True,
-            minRows=3,
-            debounce=500,
-            spellCheck=False,
-        )
-
-
-@dataclass(frozen=True, kw_only=True)
 class Memory(Control):
     """A text that only presets set, such as the view that was pinned."""
 

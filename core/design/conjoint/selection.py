@@ -1,6 +1,5 @@
 """Which columns are attributes, which of those are categorical, and which is the price."""
 
-import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -13,6 +12,7 @@ from core.design.conjoint.rows import Rows
 from core.design.links import Floats
 from core.errors import InputError
 from core.tables.cells import numbers
+from core.tables.names import words_of
 from core.tables.phrases import listed, quoted
 from core.tables.reading import require
 
@@ -33,7 +33,7 @@ class Selection(NamedTuple):
 
 
 def _words(name: str) -> set[str]:
-    return {word.casefold() for word in re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", name)}
+    return set(words_of(name).split())
 
 
 def price_among(names: Sequence[str]) -> str | None:

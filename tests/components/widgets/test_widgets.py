@@ -65,7 +65,10 @@ def test_presets_give_values_that_survive_the_address(widget, client):
     "nonsense", ["nan", "-inf", "1e999", "<b>x</b>", "1,2,x", ["1", "2"], None]
 )
 def test_nonsense_in_an_address_gives_the_defaults(widget, nonsense):
-    assert widget.read(dict.fromkeys(widget.defaults, nonsense)) == widget.defaults
+    values = widget.read(dict.fromkeys(widget.defaults, nonsense))
+    # Where options follow another control, only the view can tell nonsense, and it corrects it.
+    kept = {name for name, value in values.items() if value != widget.defaults[name]}
+    assert not kept or kept <= widget.view(values).corrected.keys()
 
 
 @given(st.dictionaries(st.sampled_from(list(widgets()["densities"].defaults)), st.text()))
