@@ -68,7 +68,7 @@ def bars_figure(
         "showlegend": False,
     }
     fixed = {"automargin": False, "fixedrange": True}
-    longest_word = max(len(word) for label in labels for word in label.split())
+    longest_word = max(len(word) for label in labels for word in label.split(" "))
     layout = {
         "height": 290,
         "margin": {"l": 14 + 6.5 * longest_word, "r": 48, "t": 30, "b": 46, "autoexpand": False},

@@ -28,6 +28,7 @@ from core.design.scales import (
     without_a_cut,
 )
 from core.errors import InputError
+from tests.seeds import seeded
 
 SCIPY = {"cloglog": stats.gumbel_r, "logit": stats.logistic}
 EQUAL_SHARES = {
@@ -123,7 +124,10 @@ def test_no_placement_beats_the_optimum(key, cuts, mean, spread):
 @pytest.mark.parametrize(("points", "spread"), [(2, 0), (4, 0.5), (11, 0), (11, 1.5), (21, 4)])
 def test_scipy_finds_no_better_cuts_from_random_starts(key, points, spread):
     link, tasks = LINKS[key], Attractiveness.normal(0, spread)
-    ours, rng = mean_omega(link, optimal_cuts(link, points, tasks), tasks), np.random.default_rng(1)
+    ours, rng = (
+        mean_omega(link, optimal_cuts(link, points, tasks), tasks),
+        np.random.default_rng(seeded()),
+    )
 
     def loss(free):
         return -mean_omega(link, np.cumsum([free[0], *np.exp(free[1:])]), tasks)

@@ -15,7 +15,7 @@ SMALL = LinkStudyRequest(price_spreads=(0.5,), tasks=(300,), replications=4)
 
 @pytest.fixture(scope="module")
 def published_grid():
-    return analyse(None, LinkStudyRequest())
+    return analyse(None, LinkStudyRequest(seed=seeded()))
 
 
 def is_compatible(chance, hits, trials):
