@@ -64,5 +64,8 @@ def fit(link: Link, tasks: Tasks, start: Floats | None = None, progress: float =
 
     # The tolerance leaves every parameter within 0.0005 standard errors of the maximum.
     top = maximise(objective, np.concatenate([part_worths, cuts]), cuts=len(cuts), tolerance=1e-7)
+    if not top.converged and start is not None:
+        # One wild task can make the guess a start at which its rating is impossible.
+        return fit(link, tasks, None, progress)
     part_worths, cuts = np.split(top.point, [len(part_worths)])
     return Fit(part_worths, cuts, top.value, -top.hessian, top.converged)

@@ -63,7 +63,9 @@ def fit_study(study: Study, request: ConjointRequest) -> ConjointResult:
 
     # Without ratings the links are one and the same model.
     keys = list(LINKS)[: None if codes else 1]
-    pooled = {key: _fit_pooled(LINKS[key], study, tasks, start) for key in keys}
+    pooled = {key: fit(LINKS[key], tasks, start, 0.05) for key in keys}
+    for fitted in pooled.values():
+        _check_bounded(study, fitted)
     respondents = None if study.respondents is None else int(study.respondents.max()) + 1
     # With fewer clusters than parameters the sandwich has no full rank.
     clustered = respondents is not None and respondents > len(pooled[keys[0]].parameters)
@@ -103,15 +105,6 @@ def fit_study(study: Study, request: ConjointRequest) -> ConjointResult:
         labels=study.labels,
         warnings=(*warnings, *_caveats(study, pooled, respondents, clustered)),
     )
-
-
-def _fit_pooled(link: Link, study: Study, tasks: Tasks, start: Floats) -> Fit:
-    fitted = fit(link, tasks, start, 0.05)
-    if not fitted.converged:
-        # One wild task can make the choices' β a start at which its rating is impossible.
-        fitted = fit(link, tasks, None, 0.05)
-    _check_bounded(study, fitted)
-    return fitted
 
 
 def _fit_differing(

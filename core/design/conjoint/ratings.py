@@ -13,7 +13,7 @@ from core.errors import InputError
 from core.tables.columns import columns_of
 from core.tables.phrases import listed, quoted
 from core.tables.reading import Bounds, Reading, as_text
-from core.tables.scales import is_code
+from core.tables.scales import Pool, is_code
 
 if TYPE_CHECKING:
     from core.tables.table import Table
@@ -51,6 +51,10 @@ def read_ratings(rows: Rows, table: "Table", request: ConjointRequest) -> Rating
     orders = (request.rating_order,) if request.rating_order else _PURCHASE_SCALES
     reading = Reading(missing=request.rating_missing, order=orders)
     column = columns_of(rows.frame[[name]], table, reading)[name]
+    low, high = request.rating_bounds or Pool([column]).scale.bounds
+    coded = is_code(column.values) & ((column.values < low) | (column.values > high))
+    column.unanswered.update(map(as_text, np.unique(column.values[coded]).tolist()))
+    column.values = np.where(coded, np.nan, column.values)
     low, high = request.rating_bounds or (-np.inf, np.inf)
     unread = rows.frame[name].isin(list(column.unread)).to_numpy()
     for marked, fault, way, field in (
@@ -129,15 +133,12 @@ def _scale_codes(used: Floats, name: str, bounds: Bounds | None) -> tuple[float,
 
 
 def _check_for_stray_code(used: Floats, name: str) -> None:
-    """Refuse the likes of −1, 9 or 99 beside a scale of 1 to 5: they mean "no answer"."""
+    """Refuse the likes of 55 beside a scale of 1 to 5: it is no rating, and no usual code."""
     gaps = np.diff(used)
     usual = gaps.min() if len(gaps) < 3 else np.median(gaps)
     for position, gap in enumerate(gaps):
-        negative = used[position] < 0 <= used[position + 1] and position == 0 and gap > usual
-        coded = gap > usual and position > 0 and is_code(used[position + 1 :].astype(float)).all()
-        if negative or coded or gap >= 4 * usual:
-            is_low = not coded and position < len(gaps) / 2 - 0.5
-            stray = used[position] if is_low else used[position + 1]
+        if gap >= 4 * usual:
+            stray = used[position] if position < len(gaps) / 2 - 0.5 else used[position + 1]
             raise InputError(
                 f"Column {quoted(name)} holds the rating {stray:g}, far from the others. If it "
                 f"means no answer, {_HOW_TO_BLANK}. If it is a rating, give the scale's bounds.",

@@ -186,10 +186,7 @@ def changed(name, value, rows):
         (changed("chosen", 2, "task == 17"), "^Task 17 marks its choice with “2”"),
         (changed("rating", 1, "task == 2 and alternative == 3"), "^Task 2 has a rating that chan"),
         (changed("rating", "maybe", "task == 9"), "^Task 9 has the rating “maybe”"),
-        (changed("rating", 99, "task == 9"), "“rating” holds the rating 99"),
-        (changed("rating", 9, "task == 9"), "“rating” holds the rating 9,"),
-        (changed("rating", 8, "task == 9"), "“rating” holds the rating 8,"),
-        (changed("rating", -1, "task == 9"), "“rating” holds the rating -1"),
+        (changed("rating", 55, "task == 9"), "“rating” holds the rating 55"),
         (changed("rating", 3, "task > 0"), "only the rating 3"),
         (changed("price", None, "task == 5"), "^Task 5 has an empty cell in attribute “price”"),
         (changed("price", "free", "task == 5"), "^Task 5 has the text “free” in attribute “price”"),
@@ -219,6 +216,18 @@ def changed(name, value, rows):
 def test_bad_tables_are_refused_by_task_or_column(frame, change, message):
     with pytest.raises(InputError, match=message):
         result_of(change(frame))
+
+
+@pytest.mark.parametrize("code", [99, 9, 8, -1, -99])
+def test_a_usual_code_beside_the_scale_is_no_rating(frame, code):
+    study = study_of(frame.assign(rating=frame.rating.mask(frame.task <= 9, code)))
+    assert study.codes == (1, 2, 3, 4, 5) and (study.ratings < 0).sum() == 9
+    assert f"No rating: “{code}”." in study.notes
+
+
+@pytest.mark.parametrize("codes", [(-2, -1, 0, 1, 2), (6, 7, 8, 9, 10), (1, 25, 50, 75, 99)])
+def test_such_a_number_on_the_scale_is_a_rating(frame, codes):
+    assert study_of(frame.assign(rating=np.take(codes, frame.rating - 1))).used_codes == codes
 
 
 def test_a_level_that_is_never_chosen_is_named(frame):
