@@ -19,6 +19,7 @@ from core.likert.models import (
 )
 from core.likert.result import Strength
 from core.likert.workflow.advice import Advice
+from core.measurement.structure import Structure
 from core.tables.phrases import listed
 from core.tables.responses import Responses
 
@@ -150,6 +151,12 @@ def strength_of(fit: Fit) -> Strength:
         if model.free_discrimination and below and loadings[item.name] < WEAK_LOADING:
             weak.append(item.name)
     return Strength(specification=fit.specification, loadings=loadings, weak=tuple(weak))
+
+
+def confirmed(strength: Strength, structure: Structure) -> Strength:
+    """Of the items that a sample shows as weak, those whose loading among everybody is low too."""
+    weak = [name for name in strength.weak if abs(structure.loadings[name]) < WEAK_LOADING]
+    return strength.replace(weak=weak)
 
 
 def advise_drop(

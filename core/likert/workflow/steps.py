@@ -212,6 +212,8 @@ class Validation(Preparation):
         fits = self._compare("discrimination", "Step 3: discrimination", wanted, span, {})
         free = choosing.contenders(fits[len(equal) :])[0]
         strength = choosing.strength_of(free)
+        if self.result.structure and free.answered.persons < self.result.persons:
+            strength = choosing.confirmed(strength, self.result.structure)
         self._note(strength=strength)
         drop = choosing.advise_drop(free, strength, self._miskeyed)
         candidates = choosing.advise_candidates(fits)

@@ -5,7 +5,10 @@ import pytest
 
 from components.likert import methods, tables
 from core.errors import InputError
+from core.likert.models import Specification
 from core.likert.request import LikertRequest
+from core.likert.result import Strength
+from core.likert.workflow.choosing import confirmed
 from core.likert.workflow.preparation import Preparation
 from core.tables.interpret import load
 from tests.likert_runs import instrument, turned, unnamed
@@ -92,3 +95,10 @@ def test_a_duplicate_counts_once_unless_it_is_kept(simulated_data):
 def test_straight_lines_are_refused_with_their_cause(simulated_data):
     with pytest.raises(InputError, match=r"repeat those to q_1.*one answer throughout"):
         prepared(load(simulated_data / "faults/fits/all-straight-lined.csv"))
+
+
+def test_an_item_that_is_weak_only_in_a_sample_is_kept():
+    responses = instrument("a", items=6, persons=600)
+    responses.answers[:, 0] = np.random.default_rng(0).permutation(responses.answers[:, 0])
+    in_sample = Strength(specification=Specification(), loadings={}, weak=("a1", "a2"))
+    assert confirmed(in_sample, prepared(responses)[1].structure).weak == ("a1",)
