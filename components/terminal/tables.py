@@ -172,16 +172,15 @@ def _configure_irw(parser: ArgumentParser) -> None:
 
 
 def _irw(arguments: Namespace) -> Output:
-    from components.terminal import running
+    from components.terminal import running, warehouse
     from components.terminal.commands import command_for
-    from core.tables import irw
+    from core.tables.irw import PRESETS
 
-    irw.check_access()
+    warehouse.check_access()
     request = running.request_from(command_for("slider"), arguments)
     entries = [
-        running.Entry(request, irw.file_name(table), partial(irw.fetch, table))
-        for table in arguments.tables
-        or [name for name, p in irw.PRESETS.items() if not p.withdrawn]
+        running.Entry(request, warehouse.file_name(table), partial(warehouse.fetch, table))
+        for table in arguments.tables or [name for name, p in PRESETS.items() if not p.withdrawn]
     ]
     return running.run_entries(entries, arguments)
 

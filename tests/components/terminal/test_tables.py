@@ -4,6 +4,7 @@ import shlex
 import pytest
 
 from cli import main
+from components.terminal import warehouse
 from components.terminal.commands import command_line
 from core.runs.requests import Request
 from core.slider.request import SliderRequest
@@ -127,8 +128,8 @@ def test_irw_asks_for_the_token_once(folder, capsys, monkeypatch):
 
 def test_irw_fits_and_saves_the_tables_that_are_still_served(folder, capsys, monkeypatch):
     content = melted(SLIDERS.add_prefix("Doctor_") / 10).assign(wave=1).to_parquet()
-    monkeypatch.setattr(irw, "check_access", lambda: None)
-    monkeypatch.setattr(irw, "fetch", lambda name: content)
+    monkeypatch.setattr(warehouse, "check_access", lambda: None)
+    monkeypatch.setattr(warehouse, "fetch", lambda name: content)
     assert main(["irw", "--models", "linear", "--json"]) == 0
     tables = json.loads(capsys.readouterr().out)["tables"]
     assert list(tables) == [f"{name}.parquet" for name in irw.PRESETS if "test_taking" not in name]
