@@ -6,7 +6,7 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from core.numerics.correlation import correlations
+from core.numerics.correlation import correlations, pair_counts
 from core.tables.columns import Column
 from core.tables.scales import Pool, Values
 
@@ -30,8 +30,7 @@ class Evidence:
             values = pool.columns[0].values[self.rows]
             shares = (values - pool.scale.low) / (pool.scale.high - pool.scale.low)
             self.answers[:, place] = np.where(pool.scale.holds(values), shares, np.nan)
-        given = np.isfinite(self.answers).astype(np.float32)
-        self.pairs = given.T @ given
+        self.pairs = pair_counts(self.answers)
         self.matrix = correlations(self.answers) * (self.pairs >= _FEWEST_PAIRS)
         np.fill_diagonal(self.matrix, 0)
 

@@ -111,7 +111,7 @@ def find_header(grid: Grid, values: NDArray[np.float64], header_row: int | None)
     if not named:
         names = [f"V{number}" for number in range(1, grid.codes.shape[1] + 1)]
         note = "No row of names was found, so the columns are V1, V2 and so on."
-        return Header(names, None, top.rows[place], notes=(*_skipped(top, place), note))
+        return Header(names, None, top.rows[place], notes=(*_skipped(place), note))
 
     if header_row is None and place and _is_upper_half(top.text(place - 1), top.text(place)):
         return _two_rows(top, place - 1)
@@ -126,7 +126,7 @@ def find_header(grid: Grid, values: NDArray[np.float64], header_row: int | None)
         last += 1
     if last + 1 < len(top.rows) and any('"ImportId"' in word for word in top.text(last + 1)):
         last += 1
-    notes = _skipped(top, place)
+    notes = _skipped(place)
     if last > place:
         notes.append(f"Read as question wording: {counted(last - place, 'row')} under the names.")
     repeated = [name for name, count in Counter(names).items() if name and count > 1]
@@ -138,7 +138,7 @@ def find_header(grid: Grid, values: NDArray[np.float64], header_row: int | None)
     return Header(names, top.rows[place], top.rows[last] + 1, labels, questions, tuple(notes))
 
 
-def _skipped(top: _Top, place: int) -> list[str]:
+def _skipped(place: int) -> list[str]:
     return [f"Skipped: {counted(place, 'row')} above the table."] if place else []
 
 
@@ -163,5 +163,5 @@ def _two_rows(top: _Top, place: int) -> Header:
             continue
         names.append(below if uses[below] == 1 else f"{below} ({shortened(question, 30)})")
         labels[column], questions[column] = f"{question} - {below}", question
-    notes = (*_skipped(top, place), "The column names were put together from two rows.")
+    notes = (*_skipped(place), "The column names were put together from two rows.")
     return Header(names, top.rows[place + 1], top.rows[place + 1] + 1, labels, questions, notes)

@@ -51,7 +51,6 @@ def examine(table: Table, reading: Reading) -> Findings:
     try:
         roles.refuse_matrix(table)
         table, reading, long_items = _arrange(table, reading, found)
-        found.columns = columns_of(found.frame, table, reading)
         survey = _survey(table, reading, long_items, found)
         items = _choose_items(survey, table, reading, found)
         _choose_covariates(survey, reading, found)
@@ -66,13 +65,12 @@ def examine(table: Table, reading: Reading) -> Findings:
 def by_person(table: Table, reading: Reading) -> Findings:
     """A row per person, the id, and the columns as numbers: all that precedes guessing at items."""
     found = Findings(notes=list(table.notes))
-    table, reading, _ = _arrange(table, reading, found)
-    found.columns = columns_of(found.frame, table, reading)
+    _arrange(table, reading, found)
     return found
 
 
 def _arrange(table: Table, reading: Reading, found: Findings) -> tuple[Table, Reading, list[str]]:
-    """Make a row per person. Returns the table and reading for that, and a long file's items."""
+    """Make columns by person. Returns the table and reading for them, and a long file's items."""
     frame = table.frame
     form = found.long = long.long_form(frame, reading)
     found.preset = preset_name(table.name, reading.preset) if form or reading.preset else ""
@@ -88,8 +86,9 @@ def _arrange(table: Table, reading: Reading, found: Findings) -> tuple[Table, Re
             found.question = questions.Question(refusal, sound=True)
         found.reasons |= dict.fromkeys(frame, "varies within a person")
         found.reasons |= {form.item: "names the items", form.answer: "holds the answers"}
+        patterns = [item for item in reading.items if item.casefold() != form.answer.casefold()]
+        reading = reading.replace(items=tuple(patterns))
         frame, items = long.pivot(frame, form, reading, found.notes)
-        reading = reading.replace(items=long.item_patterns(reading, form))
         labels = dict.fromkeys(items, table.value_labels.get(form.answer, {}))
         table = replace(table, value_labels=table.value_labels | labels)
         person = form.id if form.id not in items else f"{form.id} (column)"
@@ -107,9 +106,9 @@ def _arrange(table: Table, reading: Reading, found: Findings) -> tuple[Table, Re
     found.frame = frame
     found.roles = {name: "id" if name == person else "unused" for name in frame}
     found.reasons |= dict.fromkeys(frame, "constant within a person" if form else OTHER_SCALE)
-    found.reasons |= dict.fromkeys(
-        found.having("id"), _CHOSEN if reading.id else "names the persons"
-    )
+    if person in found.roles:
+        found.reasons[person] = _CHOSEN if reading.id else "names the persons"
+    found.columns = columns_of(frame, table, reading)
     return table, reading, items
 
 

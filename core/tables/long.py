@@ -74,7 +74,9 @@ def long_form(frame: pd.DataFrame, reading: Reading) -> LongForm | None:
     form = LongForm(person, item, "")
     others = [name for name in names if name not in (person, item)]
     form.occasions = [name for name in others if is_occasion(name)]
-    picked = [] if reading.answer_column else _picked(reading, others)
+    # A rating column may be given as an item, which is how a wide file would be narrowed.
+    wanted = () if reading.answer_column else [item.casefold() for item in reading.items]
+    picked = [name for name in others if name.casefold() in wanted]
     if len(picked) > 1:
         raise InputError(f"A long file takes one rating column at a time, not {listed(picked)}.")
     answers = picked or [name for name in answers if name in others]
@@ -97,11 +99,6 @@ def _named(pattern: re.Pattern[str], names: list[str]) -> list[str]:
 
 def is_occasion(name: str) -> bool:
     return bool(_OCCASION.fullmatch(words_of(name)))
-
-
-def _picked(reading: Reading, columns: list[str]) -> list[str]:
-    """Rating columns that were given as items, which is how a wide file would be narrowed."""
-    return [name for name in columns if name.casefold() in map(str.casefold, reading.items)]
 
 
 def _crossed(persons: pd.Series, items: pd.Series, named: bool) -> bool:
@@ -135,10 +132,6 @@ def _counts_trials(cells: pd.Series, persons: pd.Series) -> bool:
     return bool(same or (own.diff().dropna() > 0).mean() > 0.85)
 
 
-def item_patterns(reading: Reading, form: LongForm) -> tuple[str, ...]:
-    return tuple(item for item in reading.items if item.casefold() != form.answer.casefold())
-
-
 def pivot(
     frame: pd.DataFrame, form: LongForm, reading: Reading, notes: list[str]
 ) -> tuple[pd.DataFrame, list[str]]:
@@ -154,7 +147,7 @@ def pivot(
     limits.check(len(ids), limits.MAX_PERSONS, "persons")
     shown = names
     if len(names) > limits.MAX_COLUMNS or len(ids) * len(names) > limits.MAX_CELLS:
-        shown = select(item_patterns(reading, form), names) or names
+        shown = select(reading.items, names) or names
         remedy = "Choose the items of one questionnaire."
         limits.check(len(shown), limits.MAX_ITEMS, "items", remedy, "items")
         limits.check(len(ids) * len(shown), limits.MAX_CELLS, "persons × items", remedy, "items")
@@ -163,7 +156,7 @@ def pivot(
 
     answers = frame[form.answer]
     rows = np.flatnonzero(answers.notna().to_numpy() & (items >= 0))
-    wanted = select(item_patterns(reading, form), list(places)) or list(places)
+    wanted = select(reading.items, list(places)) or list(places)
     cells = pd.Index(items[rows] * len(ids) + persons[rows])
     repeated = cells.duplicated(keep=reading.repeats or "first")
     matters = repeated & np.isin(items[rows], [places[name] for name in wanted])

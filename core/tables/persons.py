@@ -63,10 +63,8 @@ def covariate(
             f"Missing: the {column.name} of {counted(sum(counts[w] for w in absent), 'person')} "
             f"with {listed(map(quoted, sorted(absent)))}."
         )
-    labels = {
-        as_text(code): label for code, label in table.value_labels.get(column.name, {}).items()
-    }
-    labels = {code: label for code, label in labels.items() if not is_no_answer(label)}
+    labelled = table.value_labels.get(column.name, {})
+    labels = {as_text(code): label for code, label in labelled.items() if not is_no_answer(label)}
     levels = [None if word in absent else labels.get(word, word) for word in written]
     return tuple(np.array([*levels, None], dtype=object)[codes])
 

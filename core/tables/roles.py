@@ -55,7 +55,7 @@ def no_ratings(pools: dict[str, Pool], families: dict[str, str], table: Table) -
             "background": hint(kin) == clue and not (pool.binary or kin.lower().startswith("cov")),
         }.get(clue, clue != "id" and hint(kin) == clue and kin.lower() != "sc")
         by_name = "" if not clue or (kin and rated) else _BY_HINT.get(clue, BACKGROUND)
-        by_cells = _by_cells(pool.columns[0], pool, enough)
+        by_cells = _by_cells(pool, enough)
         if name in families and not kin and _counts_rows(pool.columns[0]):
             by_name = by_name or BOOKKEEPING
         named = by_name == BOOKKEEPING or (by_name == BACKGROUND and by_cells in (CONSTANT, TEXT))
@@ -64,9 +64,9 @@ def no_ratings(pools: dict[str, Pool], families: dict[str, str], table: Table) -
     return reasons
 
 
-def _by_cells(column: Column, pool: Pool, enough: int) -> str:
-    words = list(column.unread)
-    if not words:
+def _by_cells(pool: Pool, enough: int) -> str:
+    (column,) = pool.columns
+    if not (words := list(column.unread)):
         constant = len(pool.values) == 1 and column.count >= enough
         return CONSTANT if constant else "" if column.count else EMPTY
     if all(re.fullmatch(r"\d+(, \d+)+|…", word) for word in words) and column.unread.total() > 4:

@@ -188,7 +188,7 @@ def pools_of(groups: Iterable[Sequence[Pool]], *, kin: bool) -> list[Pool]:
 
     `kin` says that their names are alike, so that it takes more to part them.
     """
-    seeds = [group[0] if len(group) == 1 else _joined(group) for group in groups]
+    seeds = [_joined(group) for group in groups]
     seeds.sort(key=lambda p: (p.scale.low - p.scale.high, -len(p.columns), p.scale.bounds))
     homes: list[list[Pool]] = []
     for pool in seeds:
@@ -197,8 +197,7 @@ def pools_of(groups: Iterable[Sequence[Pool]], *, kin: bool) -> list[Pool]:
             home.append(pool)
         else:
             homes.append([pool])
-    pools = [home[0] if len(home) == 1 else _joined(home) for home in homes]
-    return sorted(pools, key=lambda pool: (-len(pool.columns), -pool.counts.sum()))
+    return sorted(map(_joined, homes), key=lambda pool: (-len(pool.columns), -pool.counts.sum()))
 
 
 def alike(pools: Iterable[Pool]) -> list[list[Pool]]:
@@ -211,7 +210,7 @@ def alike(pools: Iterable[Pool]) -> list[list[Pool]]:
 
 
 def _joined(pools: Sequence[Pool]) -> Pool:
-    return Pool([column for pool in pools for column in pool.columns])
+    return pools[0] if len(pools) == 1 else Pool([c for pool in pools for c in pool.columns])
 
 
 def shares(one: Pool, other: Pool, *, kin: bool) -> bool:

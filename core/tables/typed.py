@@ -33,9 +33,8 @@ def read_parquet(content: bytes, name: str) -> Table:
     schema = pq.read_schema(pa.BufferReader(content))
     paths = [field.name for field in schema if field.type in (pa.string(), pa.large_string())]
     table = pq.ParquetFile(pa.BufferReader(content), read_dictionary=paths).read()
-    if nested := [field.name for field in table.schema if pa.types.is_nested(field.type)]:
-        table = table.drop_columns(nested)
-    frame = table.to_pandas(ignore_metadata=True, integer_object_nulls=True)
+    nested = [field.name for field in table.schema if pa.types.is_nested(field.type)]
+    frame = table.drop_columns(nested).to_pandas(ignore_metadata=True, integer_object_nulls=True)
     notes = [f"Left out: {counted(len(nested), 'column')} of lists or records."] if nested else []
     return replace(_with_factors(frame, name), notes=tuple(notes))
 

@@ -3,7 +3,7 @@
 import io
 import re
 import zipfile
-from typing import IO, Any
+from typing import IO
 
 from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
@@ -32,17 +32,14 @@ def read_workbook(content: bytes, wanted: str | None) -> tuple[Grid, str, tuple[
     )
     limits.check_shape(sheet.height, sheet.width)
     rows = sheet.iter_rows(preserve_errors=True) if sheet.height else ()
-    return grid_of([_text(cell) for cell in row] for row in rows), sheet.name, names
+    texts = ([as_text(getattr(cell, "value", cell)) for cell in row] for row in rows)
+    return grid_of(texts), sheet.name, names
 
 
 def candidate_sheets(names: tuple[str, ...], wanted: str | None) -> tuple[str, ...]:
     if wanted and wanted not in names:
         raise InputError(f"No sheet is named {quoted(wanted)}. There are {listed(names)}.", "sheet")
     return (wanted,) if wanted else names
-
-
-def _text(cell: Any) -> str:
-    return as_text(getattr(cell, "value", cell))
 
 
 def _check_archive(content: bytes) -> None:
