@@ -15,7 +15,7 @@ from core.numerics.arrays import Floats
 from core.tables import long
 from core.tables.interpret import interpret
 from core.tables.persons import texts_of
-from core.tables.reading import Reading, require
+from core.tables.reading import Reading, matching, require, select
 from core.tables.responses import Responses
 from core.tables.table import Table
 
@@ -23,7 +23,7 @@ _BETWEEN = "\N{INFORMATION SEPARATOR ONE}"
 
 
 def prepare(table: Table, reading: Reading, request: CheckRequest) -> Responses:
-    """The responses, with the columns that could be the occasion among their covariates."""
+    """The responses, with the columns of the occasion and the groups among their covariates."""
     named = require([request.occasion], list(table.frame), "column")[:1] if request.occasion else []
     if named and (form := long.long_form(table.frame, reading)):
         # A long file gets a row for each person and occasion by way of ids that name both.
@@ -38,15 +38,22 @@ def prepare(table: Table, reading: Reading, request: CheckRequest) -> Responses:
     found = interpret(table, reading)
     if not named and _again(found).any():
         named = [n for n in table.frame if long.is_occasion(n) and n not in found.names]
+    wanted = [*named, *_to_compare(table, found, request)]
+    if {*wanted} - {*found.covariates}:
+        found = interpret(table, reading.replace(covariates=[*found.covariates, *wanted]))
     if not named and not _again(found).any():
         return found
-    if {*named} - {*found.covariates}:
-        found = interpret(table, reading.replace(covariates=[*found.covariates, *named]))
     return found.replace(
         ids=[person.partition(_BETWEEN)[0] for person in found.ids],
         # The check says itself what became of the repeats.
         notes=[note for note in found.notes if not note.startswith("An id comes again")],
     )
+
+
+def _to_compare(table: Table, found: Responses, request: CheckRequest) -> list[str]:
+    """The columns that `dif` asks for and the reader did not propose, such as age."""
+    unknown = [own for own in request.dif or () if not matching(own, list(found.covariates))]
+    return select(unknown, [name for name in table.frame if name not in found.names])
 
 
 def _again(responses: Responses) -> Floats:

@@ -17,7 +17,7 @@ from tests.check_studies import STUDIES
 from tests.questionnaires import alike, draw
 from tests.seeds import seeded
 from tests.structures import FIVE_POINTS, drawn, fault, implied, one_trait, simple, table, thinned
-from tests.tables import content_of
+from tests.tables import content_of, ratings
 
 
 def checked(responses, **fields):
@@ -305,3 +305,11 @@ def test_any_small_table_gives_a_sound_result_or_a_refusal(seed):
     assert len(result.items) + len(result.left_out) == len(responses.items)
     for scale in result.traits:
         assert 0 <= scale.reliability_interval.low <= scale.reliability < 1
+
+
+def test_groups_may_be_asked_for_by_a_column_that_was_no_covariate():
+    frame = ratings(200).assign(age=np.arange(200) % 50 + 20, site=["a", "b"] * 100)
+    request = Request(analysis=CheckRequest(dif=("age",)))
+    responses = request.prepare(content_of(frame), "a.csv")
+    assert responses.covariates.keys() == {"age", "site"}
+    assert set(analyse(responses, request.analysis).dif["age"].levels) == {"up to 44", "over 44"}
