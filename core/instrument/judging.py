@@ -37,6 +37,7 @@ class _Modelled:
     fitted: Fitted
     seconds: float
     evidence: Evidence
+    turned: tuple[str, ...]
 
     @classmethod
     def of(cls, table: Revised, request: CheckRequest, sliders: str) -> Self | None:
@@ -52,13 +53,16 @@ class _Modelled:
                 "The search for this model's estimates broke down. Choose another model."
             ) from None
         seconds, codes = time.perf_counter() - start, fitted.instrument.codes(responses)
-        return cls(
-            responses, fitted, seconds, Evidence(fitted.instrument.model, codes, request.seed)
-        )
+        evidence = Evidence(fitted.instrument.model, codes, request.seed)
+        return cls(responses, fitted, seconds, evidence, table.turned)
 
     def persons(self) -> PersonFit:
-        items = self.responses.items
-        form = Form(order=np.arange(len(items)), mirrored=np.array([i.reversed for i in items]))
+        items, traits = self.responses.items, self.fitted.instrument.dimensions
+        form = Form(
+            order=np.arange(len(items)),
+            mirrored=np.array([item.reversed for item in items]),
+            turned=[trait for trait, name in enumerate(traits) if name in self.turned],
+        )
         return person_fit(self.evidence, form, self.responses.seconds)
 
 

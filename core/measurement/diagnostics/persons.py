@@ -3,6 +3,7 @@
 The cut-offs come from persons simulated from the model, so no respondent's flag depends on another.
 """
 
+from collections.abc import Collection
 from typing import NamedTuple
 
 import numpy as np
@@ -31,6 +32,8 @@ class Form(NamedTuple):
     """The columns of the codes, as they were asked."""
     mirrored: Floats | list[bool]
     """For each column of the codes, whether its answers were reversed for the fit."""
+    turned: Collection[int] = ()
+    """The traits whose other end the user made high. That must change nobody's flag."""
 
 
 def person_fit(
@@ -43,7 +46,7 @@ def person_fit(
     bins, items = evidence.bins, evidence.bins.shape[1]
     layout = layout or Form(np.arange(items), np.zeros(items, bool))
     answered, fit = (bins >= 0).sum(axis=1), _fit(evidence, bins)
-    runs = _longest_runs(evidence.positions(), bins, layout)
+    runs = _longest_runs(evidence, evidence.positions(), bins, layout)
     fit_cutoff, run_cutoff, chance = _cutoffs(evidence, layout, answered)
     fit[answered < _LEAST_ANSWERS] = np.nan
 
@@ -84,18 +87,24 @@ def _fit(evidence: Evidence, bins: Floats) -> Floats:
     return total / np.sqrt(variance)
 
 
-def _longest_runs(positions: Floats, bins: Floats, layout: Form) -> Floats:
+def _turned(evidence: Evidence, layout: Form) -> Floats:
+    """For each column, whether its trait is turned."""
+    return np.isin(evidence.curves.traits, list(layout.turned))
+
+
+def _longest_runs(evidence: Evidence, positions: Floats, bins: Floats, layout: Form) -> Floats:
     """Of the answers as they were typed. A skipped item neither ends a run nor adds to it.
 
     "Never" to every symptom is an honest answer, so a run at an end of the scale counts only if it
     takes in items of both keyings.
     """
     last, (run, mirrored, longest) = np.full(len(bins), np.nan), np.zeros((3, len(bins)), int)
+    opposed = np.logical_xor(layout.mirrored, _turned(evidence, layout))
     for item in layout.order:
-        turned, given = bool(layout.mirrored[item]), bins[:, item] >= 0
-        typed = 1 - positions[:, item] if turned else positions[:, item]
+        given = bins[:, item] >= 0
+        typed = 1 - positions[:, item] if layout.mirrored[item] else positions[:, item]
         goes_on = ~given | (np.abs(typed - last) < 1e-6)
-        run, mirrored = run * goes_on + given, mirrored * goes_on + given * turned
+        run, mirrored = run * goes_on + given, mirrored * goes_on + given * opposed[item]
         last = np.where(given, typed, last)
         telling = ((last > 0) & (last < 1)) | ((mirrored > 0) & (mirrored < run))
         longest = np.maximum(longest, run * telling)
@@ -113,8 +122,9 @@ def _cutoffs(evidence: Evidence, layout: Form, answered: Floats) -> tuple[Floats
     while lengths[-1] > shortest:
         lengths.append(max(lengths[-1] // 2, _LEAST_ANSWERS))
     rng, found = np.random.default_rng(evidence.seed), []
-    honest = _simulated(evidence, rng)
-    random = np.column_stack([rng.choice(own, _RANDOM) for own in evidence.curves.bins])
+    honest = _simulated(evidence, layout, rng)
+    ways = zip(evidence.curves.bins, 1 - 2 * _turned(evidence, layout), strict=True)
+    random = np.column_stack([rng.choice(own[::way], _RANDOM) for own, way in ways])
     turns = rng.random((_SIMULATED_SHORT, traits.max() + 1)).argsort(axis=1)[:, traits]
     ranks = (turns + rng.random(turns.shape)).argsort(axis=1).argsort(axis=1)
     for length in lengths:
@@ -125,7 +135,8 @@ def _cutoffs(evidence: Evidence, layout: Form, answered: Floats) -> tuple[Floats
         fits = _fit(evidence, bins)
         # Real persons differ in consistency. Where it can, the cut-off leaves them room for that.
         cutoff = min(np.quantile(fits, _CHANCE), np.quantile(_fit(evidence, careless), _CAUGHT))
-        runs = _longest_runs(evidence.curves.commonest[np.arange(items), bins], bins, layout)
+        positions = evidence.curves.commonest[np.arange(items), bins]
+        runs = _longest_runs(evidence, positions, bins, layout)
         run = np.quantile(runs, 1 - _RUN_CHANCE, method="higher")
         found.append((cutoff, run, (fits < cutoff).mean()))
     fit, run, chance = (np.interp(answered, lengths[::-1], own[::-1]) for own in np.array(found).T)
@@ -134,12 +145,15 @@ def _cutoffs(evidence: Evidence, layout: Form, answered: Floats) -> tuple[Floats
     return fit, np.maximum(np.ceil(run) + 1, least).astype(int), float(chance)
 
 
-def _simulated(evidence: Evidence, rng: np.random.Generator) -> Floats:
-    theta = rng.multivariate_normal(evidence.mean, evidence.covariance, _SIMULATED)
+def _simulated(evidence: Evidence, layout: Form, rng: np.random.Generator) -> Floats:
+    """The same persons, whichever traits are turned."""
+    signs = 1 - 2 * np.isin(np.arange(evidence.mean.size), list(layout.turned))
+    covariance = evidence.covariance * np.outer(signs, signs)
+    theta = signs * rng.multivariate_normal(signs * evidence.mean, covariance, _SIMULATED)
     nodes = np.searchsorted((evidence.nodes[1:] + evidence.nodes[:-1]) / 2, theta)
-    below = evidence.chances.cumsum(axis=1)[:, :-1]
-    columns = [
-        (rng.random(_SIMULATED) > own[:, nodes[:, trait]]).sum(axis=0)
-        for own, trait in zip(below, evidence.curves.traits, strict=True)
-    ]
+    below, columns = evidence.chances.cumsum(axis=1)[:, :-1], []
+    for own, trait in zip(below, evidence.curves.traits, strict=True):
+        draws = rng.random(_SIMULATED)
+        draws = draws if signs[trait] > 0 else 1 - draws
+        columns.append((draws > own[:, nodes[:, trait]]).sum(axis=0))
     return np.column_stack(columns).astype(np.int8)

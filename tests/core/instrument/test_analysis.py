@@ -313,3 +313,14 @@ def test_groups_may_be_asked_for_by_a_column_that_was_no_covariate():
     responses = request.prepare(content_of(frame), "a.csv")
     assert responses.covariates.keys() == {"age", "site"}
     assert set(analyse(responses, request.analysis).dif["age"].levels) == {"up to 44", "over 44"}
+
+
+def test_turning_a_trait_changes_nobodys_flag():
+    responses = survey()
+    answers = responses.answers.copy()
+    answers[:5] = [item.low for item in responses.items]
+    responses = responses.replace(answers=answers)
+    before, after = (checked(responses, turn=turn).person_fit for turn in ([], ["strain"]))
+    np.testing.assert_array_equal(after.longest_run, before.longest_run)
+    np.testing.assert_allclose(after.fit_cutoff, before.fit_cutoff, atol=1e-3)
+    np.testing.assert_array_equal(after.flagged, before.flagged)
