@@ -1,6 +1,7 @@
 """The summary: a line for each question, in words that need no statistics."""
 
 from collections.abc import Iterator, Sequence
+from itertools import compress
 
 import numpy as np
 
@@ -13,6 +14,7 @@ from core.instrument.result import CheckedItem, CheckResult, Criterion, Doubt, S
 from core.measurement.diagnostics.results import LEAST_GROUP, LEAST_PERSONS
 from core.measurement.precision import GROUPS
 from core.numerics.estimates import Z_95
+from core.tables.phrases import counted
 
 DOUBTS: dict[Doubt, str] = {
     "against": "runs against its trait",
@@ -189,7 +191,13 @@ def precision(result: CheckResult) -> Line:
 
 def fair(result: CheckResult) -> Line:
     if tested := [own for own in groups(result) if own.tested]:
-        return fairness.alike(tested), "warning" if any(own.flagged for own in tested) else "good"
+        seen = np.any([np.isfinite(own.dif.p) for own in tested], axis=0)
+        unseen = [own.item.name for own in compress(result.items, ~seen)]
+        text = fairness.alike(tested)
+        if unseen:
+            text += f" The groups could not be compared on {named(unseen, 4)}."
+        flagged = any(own.flagged for own in tested)
+        return text, "warning" if flagged else "info" if unseen else "good"
     if not result.traits:
         return _NO_TRAIT, "info"
     if result.dif:
@@ -215,7 +223,11 @@ def effort(result: CheckResult) -> Line:
     )
     if result.request.without_flagged:
         return f"{text} They are left out of the check, and still get scores.", "info"
-    return text + " They are still included." * many, "warning" if many else "good"
+    text += " They are still included." * many
+    short = answering(result) - int(np.isfinite(fit.fit).sum())
+    if partly := short > _MUCH * answering(result):
+        text += f" Not assessed: {counted(short, 'person')} with too few answers to show a pattern."
+    return text, "warning" if many else "info" if partly else "good"
 
 
 def unassessed(result: CheckResult) -> Line:

@@ -118,11 +118,23 @@ def source(structure: Structure) -> str:
         return f"The answers {'alone would show' if chosen else 'show'} {suggested}."
     given = "are those that you set" if structure.source == "user" else "follow the items' names"
     doubts = structure.misplaced or structure.mixed or structure.alike
+    if structure.placed:
+        given += f", but the answers placed {_placings(structure)}"
     if not doubts:
-        return f"The dimensions {given}, and the answers agree."
+        agree = not (structure.placed or structure.no_trait)
+        return f"The dimensions {given}{', and the answers agree' * agree}."
     same = structure.suggested == len(structure.dimensions)
     otherwise = "group some items differently" if same else f"show {suggested}"
     return f"The dimensions {given}. The answers alone would {otherwise}."
+
+
+def _placings(structure: Structure) -> str:
+    """Such as "a and b in calm and c in bold"."""
+    placed = {
+        dimension: [name for name in names if name in structure.placed]
+        for dimension, names in structure.dimensions.items()
+    }
+    return joined((f"{named(own, 3)} in {name}" for name, own in placed.items() if own), 3)
 
 
 def placement(structure: Structure) -> Iterator[str]:

@@ -171,3 +171,23 @@ def test_of_a_retest_only_the_first_occasion_goes_on():
     request = onward.request(checked(table).outcome.result, Reading(), "likert")
     data = request.prepare(content_of(table), "a.csv")
     np.testing.assert_array_equal(data.answers, ratings(80, seed=1))
+
+
+def test_the_summary_names_the_items_that_the_user_gave_no_dimension():
+    export = checked(ratings(200, 6), Reading(dimensions={"calm": ("q[1-4]",)}))
+    text = lines(export)["Dimensions"].text
+    assert "the answers placed q5 and q6 in calm" in text and "agree" not in text
+
+
+def test_items_that_only_one_group_answered_are_not_called_fair():
+    table = ratings(200, 6).astype(float).assign(group=["a", "b"] * 100)
+    table.loc[table["group"] == "b", ["q5", "q6"]] = np.nan
+    fairness = lines(checked(table))["Fairness"]
+    assert "could not be compared on q5 and q6" in fairness.text and fairness.tone != "good"
+
+
+def test_persons_with_too_few_answers_are_not_called_careful():
+    table = ratings(200, 8).astype(float)
+    table.iloc[:150, 4:] = np.nan
+    effort = lines(checked(table))["Persons"]
+    assert "Not assessed: 150 persons" in effort.text and effort.tone != "good"
