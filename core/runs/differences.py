@@ -1,6 +1,7 @@
 """Where a result computed again differs from a stored one by more than its arithmetic can."""
 
 from collections.abc import Iterator
+from dataclasses import is_dataclass
 from typing import Any
 
 import numpy as np
@@ -20,6 +21,8 @@ def differences(stored: Any, fresh: Any, *, added: bool, at: str = "") -> Iterat
         for name, value in stored:
             if name not in _CIRCUMSTANCES and (added or name in stored.model_fields_set):
                 yield from differences(value, getattr(fresh, name), added=added, at=f"{at}.{name}")
+    elif is_dataclass(stored) and type(stored) is type(fresh):
+        yield from differences(vars(stored), vars(fresh), added=added, at=at)
     elif isinstance(stored, dict) and isinstance(fresh, dict) and stored.keys() == fresh.keys():
         for key, value in stored.items():
             yield from differences(value, fresh[key], added=added, at=f"{at}[{key}]")
