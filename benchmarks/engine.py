@@ -12,6 +12,7 @@ import pandas as pd
 
 from benchmarks.harness import alone, peak_megabytes, report, seconds
 from benchmarks.inputs import slider_table
+from benchmarks.interfaces import Feature, page_times
 from core.instrument.fitting import fit
 from core.runs.requests import Request
 from core.slider.analysis import analyse, warm
@@ -80,6 +81,14 @@ def sizes() -> None:
     )
 
 
+def from_the_click() -> None:
+    content = (PUBLIC / "instrument/ipip6_sliders.csv").read_bytes()
+    feature = Feature("slider", "slider", "", 0, "/data", "#data-fit", lambda *_: content)
+    with tempfile.TemporaryDirectory() as folder:
+        cold, ready = page_times(feature, 0, Path(folder))
+    report("ipip6_sliders, ten models, on the page", ready, "s", f"at most 5 s; cold {cold:.1f} s")
+
+
 def coverage(studies: int = 200) -> None:
     truth = np.array([[1, 0.7, -0.3], [0.7, 1, 0], [-0.3, 0, 1]])
     for model in EVERY_MODEL:
@@ -95,5 +104,6 @@ def coverage(studies: int = 200) -> None:
 def main() -> None:
     if (PUBLIC / "likert").is_dir():
         beside_r()
+        from_the_click()
     sizes()
     coverage()

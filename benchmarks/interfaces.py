@@ -165,7 +165,7 @@ def _page(page: Any, feature: Feature, size: int) -> float:
     return time.perf_counter() - start
 
 
-def _pages(feature: Feature, size: int, folder: Path) -> Iterator[float]:
+def page_times(feature: Feature, size: int, folder: Path) -> Iterator[float]:
     """Cold, and then warm."""
     with chromium() as browser, Server(folder / "home") as server:
         page = browser.new_page(base_url=server.url, viewport={"width": 1366, "height": 768})
@@ -180,7 +180,7 @@ def main(*labels: str) -> None:
     for feature in (one for one in FEATURES if one.label.startswith(labels or "")):
         for size in (feature.size, 10 * feature.size):
             with tempfile.TemporaryDirectory() as name:
-                pages = list(_pages(feature, size, Path(name)))
+                pages = list(page_times(feature, size, Path(name)))
                 *python, peak = _python(feature, size)
                 times = [*python, _command(feature, size, Path(name)), *pages]
             cells = [f"{value:.2f} s" for value in times]

@@ -126,6 +126,8 @@ class WrightPanel:
     items: Sequence[str]
     locations: Sequence[float]
     thresholds: Sequence[Sequence[float]]
+    intervals: Floats | None = None
+    """(2, items): the ends of the locations' intervals."""
 
 
 def _wright_traces(panel: WrightPanel, rows: Floats, fill: str) -> Iterator[Plain]:
@@ -148,7 +150,10 @@ def _wright_traces(panel: WrightPanel, rows: Floats, fill: str) -> Iterator[Plai
         "Location": (np.array(panel.locations), rows, {"color": fill, "size": 10}),
     }
     for name, (x, y, marker) in marks.items():
-        dots = {"type": "scatter", "mode": "markers", "x": numbers(x), "y": numbers(y)}
+        dots: Plain = {"type": "scatter", "mode": "markers", "x": numbers(x), "y": numbers(y)}
+        if name == "Location" and panel.intervals is not None:
+            below, above = map(numbers, np.abs(panel.intervals - x))
+            dots["error_x"] = {"array": above, "arrayminus": below, "color": fill, "width": 0}
         yield {**dots, "marker": marker, "hovertemplate": f"{name}: %{{x:.2f}}<extra></extra>"}
 
 

@@ -6,9 +6,7 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
-from components.figure import plot_text
 from components.likert.figures.parts import (
-    ROW_HEIGHT,
     Plain,
     category_colours,
     height,
@@ -16,16 +14,14 @@ from components.likert.figures.parts import (
     picked,
     rows,
 )
+from components.measurement import plots
 from components.measurement.plots import TRAIT, trait_colour
 from components.plot_parts import titled, upright
-from components.theme import INK, MUTED, WARNING, colour, line, translucent
+from components.theme import INK, MUTED, WARNING, colour, translucent
 from core.likert.fit_record import MEAN_SQUARE_RANGE, Contrast, Estimates, Fit
 from core.likert.models import MODELS, category_probabilities
-from core.tables.phrases import shortened
 
-_FARTHEST = 6.0
-_HISTOGRAM_HEIGHT = 64
-_PANEL_GAP = 34
+_EDGES = np.arange(-4.125, 4.2, 0.25)
 _WARNED = {"color": WARNING, "symbol": "diamond", "size": 10}
 
 
@@ -104,72 +100,28 @@ def mean_squares(fit: Fit) -> Plain:
     return {"data": traces, "layout": layout}
 
 
-def _trait_range(fit: Fit) -> list[float]:
-    """A weak item's thresholds can lie so far out that they would squash all the others."""
-    values = fit.item_parameters.thresholds.median
-    low, high = min(np.nanmin(values), -3) - 0.3, max(np.nanmax(values), 3) + 0.3
-    return [float(max(low, -_FARTHEST)), float(min(high, _FARTHEST))]
-
-
-def _wright_panel(fit: Fit, dimension: int, own: NDArray[np.intp]) -> list[Plain]:
-    """The persons' histogram, the items' thresholds and the items' locations."""
-    parameters, fill = fit.item_parameters, trait_colour(dimension)
-    scores = fit.persons.dimension_means[:, dimension]
-    counts, edges = np.histogram(scores[np.isfinite(scores)], np.arange(-_FARTHEST, 6.1, 0.25))
-    persons = {
-        "type": "bar",
-        "x": (edges[:-1] + 0.125).tolist(),
-        "y": counts.tolist(),
-        "marker": {"color": translucent(fill, 0.55)},
-        "showlegend": False,
-        "hovertemplate": "%{y} persons near %{x:.1f}<extra></extra>",
-    }
-    values = parameters.thresholds.median[own]
-    row, step = np.nonzero(np.isfinite(values))
-    marks = {
-        "type": "scatter",
-        "mode": "text",
-        "x": values[row, step].tolist(),
-        # Above the line, because the middle threshold often lies where the location's dot is.
-        "y": (row - 0.22).tolist(),
-        "text": [str(k + 1) for k in step],
-        "textfont": {"color": MUTED, "size": 11},
-        "showlegend": False,
-        "hovertemplate": "Threshold %{text}: %{x:.2f}<extra></extra>",
-    }
-    names = [fit.items[index].name for index in own]
-    below = np.arange(len(own)) + 0.18
-    located = intervals(picked(parameters.location, own), below, names, {"color": fill, "size": 7})
-    return [persons, marks, located]
-
-
 def wright_map(fit: Fit) -> Plain:
-    """For each dimension, the persons above the items, on one scale."""
-    dimension = np.array([item.dimension for item in fit.items])
-    total = ROW_HEIGHT * len(fit.items) + len(fit.dimensions) * (_HISTOGRAM_HEIGHT + _PANEL_GAP)
-    traces, headings, axes, top = [], [], {}, total
+    dimension, parameters = np.array([item.dimension for item in fit.items]), fit.item_parameters
+    panels = []
     for position, name in enumerate(fit.dimensions):
-        own = np.flatnonzero(dimension == position)
-        own = own[np.argsort(-fit.item_parameters.location.median[own])]
-        upper, lower = ("" if position == 0 else 2 * position + 1), 2 * position + 2
-        persons, *items = _wright_panel(fit, position, own)
-        traces += [{**persons, "yaxis": f"y{upper}"}]
-        traces += [{**trace, "yaxis": f"y{lower}"} for trace in items]
-        top -= _PANEL_GAP
-        middle = top - _HISTOGRAM_HEIGHT
-        bottom = middle - ROW_HEIGHT * len(own)
-        axes[f"yaxis{upper}"] = {"domain": [middle / total, top / total], "visible": False}
-        axes[f"yaxis{lower}"] = {
-            **rows([fit.items[index].name for index in own]),
-            "domain": [bottom / total, middle / total],
-        }
-        heading = {"text": f"<b>{plot_text(shortened(name))}</b>", "font": {"color": INK}}
-        place = {"xref": "paper", "yref": "paper", "x": 0, "y": top / total, "xanchor": "left"}
-        headings.append({**heading, **place, "yanchor": "bottom", "showarrow": False})
-        top = bottom
-    axis = titled(TRAIT, range=_trait_range(fit), anchor=f"y{2 * len(fit.dimensions)}")
-    layout = {"height": total + 60, "bargap": 0.08, "annotations": headings, "margin": {"t": 4}}
-    return {"data": traces, "layout": {**layout, "xaxis": axis, **axes}}
+        own, scores = (
+            np.flatnonzero(dimension == position),
+            fit.persons.dimension_means[:, position],
+        )
+        counts = np.histogram(scores[np.isfinite(scores)].clip(-4, 4), _EDGES)[0]
+        located = picked(parameters.location, own)
+        panels.append(
+            plots.WrightPanel(
+                name=name,
+                theta=_EDGES[:-1] + 0.125,
+                shares=counts / counts.sum(),
+                items=[fit.items[index].name for index in own],
+                locations=located.median.tolist(),
+                thresholds=[row[np.isfinite(row)] for row in parameters.thresholds.median[own]],
+                intervals=np.array([located.low, located.high]),
+            )
+        )
+    return plots.wright_map(panels)
 
 
 def category_curves(
@@ -219,36 +171,20 @@ def fitted_curves(fit: Fit, index: int, names: Sequence[str]) -> Plain:
 
 
 def information_curves(fit: Fit) -> Plain:
-    trait, information = fit.curves.trait.tolist(), fit.curves.test_information
-    bands, curves = [], []
-    for position, name in enumerate(fit.dimensions):
-        fill, middle = trait_colour(position), information.median[position]
-        common = {"type": "scatter", "mode": "lines", "legendgroup": str(position)}
-        bands.append(
-            {
-                **common,
-                "x": trait + trait[::-1],
-                "y": [
-                    *information.low[position].tolist(),
-                    *information.high[position][::-1].tolist(),
-                ],
-                "fill": "toself",
-                "fillcolor": translucent(fill, 0.13),
-                "line": {"width": 0},
-                "showlegend": False,
-                "hoverinfo": "skip",
-            }
-        )
-        curves.append(
-            {
-                **common,
-                "name": plot_text(shortened(name, 24)),
-                "x": trait,
-                "y": middle.tolist(),
-                "customdata": (np.maximum(middle, 1e-6) ** -0.5).tolist(),
-                "line": {**line(position + 1), "color": fill},
-                "hovertemplate": "%{y:.1f} at %{x:.1f}: standard error %{customdata:.2f}",
-            }
-        )
-    axes = {"xaxis": titled(TRAIT), "yaxis": titled("Information", rangemode="tozero")}
-    return {"data": bands + curves, "layout": {"height": 340, **axes}}
+    trait, information = fit.curves.trait, fit.curves.test_information
+    medians = dict(zip(fit.dimensions, information.median, strict=True))
+    figure = plots.trait_lines(trait, medians, titled("Information", rangemode="tozero"))
+    bands = [
+        {
+            "type": "scatter",
+            "mode": "none",
+            "x": np.r_[trait, trait[::-1]].tolist(),
+            "y": np.r_[low, high[::-1]].tolist(),
+            "fill": "toself",
+            "fillcolor": translucent(trait_colour(position), 0.13),
+            "showlegend": False,
+            "hoverinfo": "skip",
+        }
+        for position, (low, high) in enumerate(zip(information.low, information.high, strict=True))
+    ]
+    return figure | {"data": bands + figure["data"]}

@@ -50,8 +50,8 @@ def wright_map(fit: Fit) -> Plot:
     return Plot(
         "Wright map",
         partial(items.wright_map, fit),
-        f"{fit.specification.label}. Bars count the persons. A point is an item's location with "
-        "its 95% interval, and the small numbers are its thresholds. Items further right are "
+        f"{fit.specification.label}. Bars show the persons. A point is an item's location with "
+        "its 95% interval, and the diamonds are its thresholds. Items further right are "
         "harder to agree with.",
     )
 

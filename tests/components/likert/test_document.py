@@ -145,15 +145,18 @@ def test_response_bars_span_all_answers_and_centre_on_the_middle_category(result
 
 def test_the_wright_map_has_every_person_and_item_in_its_own_panel(result):
     fit, figure = result.final, items.wright_map(result.final)
+    axis = figure["layout"]["yaxis"]
+    names = dict(zip(axis["tickvals"], axis["ticktext"], strict=True))
+    locations = dict(
+        zip((i.name for i in fit.items), fit.item_parameters.location.median, strict=True)
+    )
     for position, name in enumerate(fit.dimensions):
         persons, _, located = figure["data"][3 * position : 3 * position + 3]
-        labels = figure["layout"][f"yaxis{2 * position + 2}"]["ticktext"]
-        assert sum(persons["y"]) == fit.answered.persons
-        locations = dict(
-            zip((i.name for i in fit.items), fit.item_parameters.location.median, strict=True)
-        )
+        labels = [names[row] for row in located["y"]]
+        assert sum(persons["customdata"]) == pytest.approx(1, abs=1e-3)
         assert sorted(labels) == [item for item in locations if item.startswith(name)]
-        assert located["x"] == [locations[label] for label in labels]
+        assert located["x"] == pytest.approx([locations[label] for label in labels], abs=1e-5)
+        assert min(located["error_x"]["array"]) > 0
 
 
 def test_traces_are_drawn_only_on_request(result):
