@@ -134,7 +134,9 @@ class AboutScale:
             doubt = "It is a usual code for no answer, but those who chose it answer highest"
             answers = {f"{word} is no answer": missing} | self._ordered([*rest, code])
         else:
-            if expected < 0.2 or own > min(expected - 3 * error, expected / 2):
+            # Careless persons blur real ends too, and scales that start at 2 are rare.
+            errors = 5 if code == 1 and len(rest) % 2 == 0 else 3
+            if own > min(expected - errors * error, expected / 2, expected - 0.35):
                 return None
             doubt = "It looks like an end of the scale, but those who chose it are not extreme"
             blank = self._bounded((rest[0], rest[-1])) | {"blank_outside": True}

@@ -66,3 +66,15 @@ def test_teacher_beliefs(public_data):
     assert [(responses.answers == code).sum() for code in range(1, 6)] == [141, 913, 714, 1412, 419]
     assert {item.dimension for item in responses.items} == {"Bm", "Bl", "Bp"}
     assert set(responses.covariates["gender"]) == {"1", "2", None}
+
+
+@pytest.mark.parametrize(
+    ("name", "choices", "bounds"),
+    [
+        ("teacher_beliefs", {"exclude": ["Bm_?_r"]}, (1, 5)),
+        ("youth_gratitude", {"items": ["gq6_[2-6]"]}, (1, 7)),
+    ],
+)
+def test_a_real_end_that_is_blurred_raises_no_question(public_data, name, choices, bounds):
+    item = load(public_data / f"likert/{name}.csv", **choices).items[0]
+    assert (item.low, item.high) == bounds
