@@ -19,14 +19,14 @@ MIDWAY_ERROR = 35 / 32768
 """Its error midway between two knots, per unit of the eighth difference."""
 
 _FINEST, _WIDEST = 0.008, 12.0
-_TYPICAL_ERRORS = np.array([0.03, np.inf, 5e-4])
-_WORST_ERRORS = np.array([0.2, 1e-3, 1e-2])
+_TYPICAL_ERRORS = np.array([0.03, np.inf, 2.5e-5])
+_WORST_ERRORS = np.array([0.2, 1e-3, 3e-4])
 """What is allowed of a person's three errors, as a root mean square and at most:
 
 - how far the even and the odd nodes disagree. They are two rules of twice the spacing, and the
   error of the whole grid is at most about the square of theirs;
 - the weight on the two end nodes;
-- the error of the interpolated log-likelihood.
+- the error of the interpolated log-likelihood, per item of a trait.
 """
 
 

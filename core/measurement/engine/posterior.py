@@ -16,6 +16,8 @@ from core.numerics.compiled import compiled
 
 _TOLERANCE = 1e-3
 """Sweeps end when no mean or SD moves by this share of the SD. What is left is far smaller."""
+_LONG_SCALE = 40
+"""Up to this many items of a trait share the error of its interpolation."""
 
 
 @dataclass(frozen=True)
@@ -77,7 +79,9 @@ class Persons:
         found = propagate(
             self.index, self.traits, table, mesh, *priors, _TOLERANCE, self.sites, counts, kept
         )
-        return Posterior(*found, kept)
+        posterior = Posterior(*found, kept)
+        posterior.errors[:, 2] /= min(self.traits.size / self.sites.shape[1], _LONG_SCALE)
+        return posterior
 
 
 def posteriors(
