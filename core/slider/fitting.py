@@ -29,11 +29,14 @@ def fit_model(
     protocol: Protocol = "standard",
     bins: int = DEFAULT_BINS,
     near: Fit | None = None,
+    *,
+    errors: bool = True,
 ) -> Fit:
     """Raises `FitError` if this model cannot be fitted.
 
     `near` is a fit of the same model to overlapping answers. It saves time and leaves the estimates
-    the same, but their standard errors only rough. Only the published Beta models use `bins`.
+    the same, but their standard errors only rough. Without `errors` the standard protocol may give
+    none. Only the published Beta models use `bins`.
     """
     family = FAMILIES[model]
     try:
@@ -43,7 +46,7 @@ def fit_model(
                 fit = _PUBLISHED[family.likelihood](family, complete_cases(answers), bins)
             else:
                 fit = StandardFit.of(
-                    family, answers, near if isinstance(near, StandardFit) else None
+                    family, answers, near if isinstance(near, StandardFit) else None, errors=errors
                 )
     except np.linalg.LinAlgError as error:
         raise FitError(f"The search for estimates broke down: {error}.") from error

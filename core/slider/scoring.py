@@ -44,7 +44,7 @@ def hold_out(
     fits: list[Fit] = []
     columns: list[tuple[Floats, ...]] = []
     for done, split in enumerate(splits, 1):
-        fit = fit_model(model, answers.persons(~split.tested), protocol, bins, near)
+        fit = fit_model(model, answers.persons(~split.tested), protocol, bins, near, errors=False)
         tested = answers.persons(split.tested)
         said = fit.forecast(tested, split.hidden, bins)
         if not np.isfinite([said.mean, said.binned]).all():

@@ -61,10 +61,12 @@ class Solution:
         *,
         adapt: bool = True,
         fresh: bool = False,
+        errors: bool = True,
     ) -> Self:
         """`near`, the same model fitted to overlapping answers, shortens the search. It leaves the
         estimates the same, but their standard errors only rough. If the parameters differ in
-        meaning, `fresh` takes nothing but its grid, and may give no standard errors.
+        meaning, `fresh` takes nothing but its grid, and may give no standard errors. Nor may a fit
+        without `errors`, which is for prediction alone.
 
         Raises `LinAlgError` if the search breaks down.
         """
@@ -81,7 +83,7 @@ class Solution:
             else:
                 point, done = approach(objective, _start(objective), objective.rough_inverse, 2e-4)
                 # Only the observed information shows that a top is not the start of a flat ridge.
-                done &= bool(near and near.regular)
+                done &= near.regular if near else not errors
                 covariance = np.broadcast_to(np.nan, (point.size, point.size))
             if not done:
                 optimum = maximise(objective, point)

@@ -27,7 +27,13 @@ class StandardFit(Fit):
 
     @classmethod
     def of(
-        cls, family: Family, answers: Answers, near: Self | None = None, grid: Grid | None = None
+        cls,
+        family: Family,
+        answers: Answers,
+        near: Self | None = None,
+        grid: Grid | None = None,
+        *,
+        errors: bool = True,
     ) -> Self:
         """`near`, a fit to overlapping answers, shortens the search but leaves rough errors."""
         design = Design(answers.traits, np.zeros(len(answers.x), int))
@@ -35,7 +41,12 @@ class StandardFit(Fit):
         # The heaped model chooses its parameters from the answers, so it has to start afresh.
         fresh = family.likelihood == "cuts"
         solution = Solution.of(
-            [block], design.groups, near.solution if near else None, grid, fresh=fresh
+            [block],
+            design.groups,
+            near.solution if near else None,
+            grid,
+            fresh=fresh,
+            errors=errors,
         )
         kept = SliderModel(**dict(solution.model))
         warnings = solution.warnings(answers.names)
