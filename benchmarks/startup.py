@@ -28,7 +28,7 @@ def _fill(home: Path) -> str:
         request = Request(analysis=SliderRequest())
         table = slider_table(2000 if seed == _STORED - 1 else 100, 8, seed)
         data = request.prepare(table, "table.csv")
-        upload = workspace.add_upload(f"table-{seed}.csv", io.BytesIO(table)).id
+        upload = workspace.uploads.add(f"table-{seed}.csv", io.BytesIO(table)).id
         key = workspace.submit(request, data, upload, finished=(run(request, data), {}))
     return key
 

@@ -73,5 +73,5 @@ def _go_on(clicks: list[int | None], key: str, shown: list[Any]) -> None:
     analysis, mine = revision.in_view(key, shown), workspace()
     if analysis and analysis.upload and (result := _result(analysis)):
         request = onward.request(result, mine.request(key).reading, button["check-onward"])
-        data = request.prepare(mine.upload_content(analysis.upload), analysis.file_name)
+        data = request.prepare(mine.uploads.content(analysis.upload), analysis.file_name)
         go_to(f"/results/{mine.submit(request, data, analysis.upload, analysis.name)}")

@@ -53,8 +53,8 @@ def _read(source: Mapping[str, Any]) -> tuple["Table", Reading]:
     from core.tables.read import read_table
 
     own, reading = workspace(), Reading(sheet=source["sheet"])
-    name = own.upload(source["upload"]).name
-    return read_table(own.upload_content(source["upload"]), name, reading), reading
+    name = own.uploads.get(source["upload"]).name
+    return read_table(own.uploads.content(source["upload"]), name, reading), reading
 
 
 def _start() -> list[Any]:

@@ -69,7 +69,7 @@ def simulate(*arguments: Any) -> tuple[dmc.Alert | None, Any]:
         if dash.ctx.triggered_id == "plan-download":
             return None, dcc.send_bytes(content, _FILE)
         request, own = Request(analysis=analysis), workspace()
-        data, upload = request.prepare(content, _FILE), own.add_upload(_FILE, io.BytesIO(content))
+        data, upload = request.prepare(content, _FILE), own.uploads.add(_FILE, io.BytesIO(content))
         name = f"Simulated study: {values['respondents']:,} respondents × {values['tasks']} tasks"
         go_to(f"/results/{own.submit(request, data=data, upload=upload.id, name=name)}")
     except InputError as error:

@@ -74,8 +74,8 @@ def _receive(*values: Any) -> list[Any]:
         elif dash.ctx.triggered_id == "score-later":
             go_to(choices.replace(later=upload).path())
         else:
-            name, content = mine.upload(upload).name, mine.upload_content(upload)
-            mine.discard_upload(upload)
+            name, content = mine.uploads.get(upload).name, mine.uploads.content(upload)
+            mine.uploads.discard(upload)
             try:
                 go_to(f"/results/{save(read_instrument(content, name), file_stem(name))}")
             except InputError as error:
@@ -126,7 +126,7 @@ def _score_file(clicks: int | None, *values: Any) -> None:
         key = mine.submit(*form.prepared(choices), upload=choices.upload)
         if choices.later:
             # Its answers are in the analysis, and would outlive that being deleted.
-            mine.discard_upload(choices.later)
+            mine.uploads.discard(choices.later)
         go_to(f"/results/{key}")
 
 

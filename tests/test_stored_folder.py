@@ -49,7 +49,7 @@ def test_each_result_opens_with_its_numbers_files_and_table(stored, kind):
     for name, size in expected[kind]["attachments"].items():
         assert analysis.attachment(name).stat().st_size == size
     if data_type := KINDS[kind].data_type:
-        assert workspace.upload_content(analysis.upload).count(b"\n") == expected[kind]["lines"]
+        assert workspace.uploads.content(analysis.upload).count(b"\n") == expected[kind]["lines"]
         assert isinstance(load(analysis.folder / "data.zip", data_type), data_type)
 
 

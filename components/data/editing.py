@@ -76,7 +76,7 @@ def _submit(key: str, choices: Choices, kind: Kind | None) -> str:
 
 def batch_report(started: list[str], refusals: dict[str, str]) -> list[Any]:
     report: list[Any] = [
-        notice(f"{workspace().upload(key).name} was not started. {why}", "warning")
+        notice(f"{workspace().uploads.get(key).name} was not started. {why}", "warning")
         for key, why in refusals.items()
     ]
     if started:

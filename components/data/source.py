@@ -11,7 +11,7 @@ from cachetools import TTLCache, cached
 from components.data.summary import against
 from components.web.visitor import workspace
 from core.errors import InputError
-from core.runs.workspace import Upload
+from core.runs.uploads import Upload
 from core.tables.findings import Findings
 from core.tables.interpret import examine
 from core.tables.read import read_table
@@ -58,7 +58,7 @@ def _cached(function: Callable[..., T]) -> Callable[..., T]:
 @_cached
 def _table(upload: Upload, parsing: Reading) -> Table:
     with _one_large_file if upload.size > _LARGE_FILE_BYTES else nullcontext():
-        return read_table(workspace().upload_content(upload.id), upload.name, parsing)
+        return read_table(workspace().uploads.content(upload.id), upload.name, parsing)
 
 
 @_cached
@@ -70,7 +70,7 @@ def _examined(upload: Upload, reading: Reading, table: Table) -> Source:
 
 def source(key: str, reading: Reading) -> Source:
     """Whose upload it is gets checked on every call, before the cache is asked."""
-    upload = workspace().upload(key)
+    upload = workspace().uploads.get(key)
     try:
         table = _table(upload, reading.for_parsing())
     except InputError as error:

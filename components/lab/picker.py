@@ -126,4 +126,4 @@ def _preview(study: dict[str, str] | None, *choice: Any) -> Any:
 def _open_as_data(clicks: int | None, study: dict[str, str], *choice: Any) -> None:
     if clicks:
         file_name, content = _file(*_chosen(study, *choice))
-        go_to(f"/data?upload={workspace().add_upload(file_name, io.BytesIO(content)).id}")
+        go_to(f"/data?upload={workspace().uploads.add(file_name, io.BytesIO(content)).id}")

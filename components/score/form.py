@@ -256,7 +256,7 @@ def _confirm(choices: ScoreChoices, saved: InstrumentFile) -> tuple[list[Any], d
     said, refused = standing(choices)
     if choices.later:
         without = link_button("Leave it out", choices.replace(later="").path())
-        name = workspace().upload(choices.later).name
+        name = workspace().uploads.get(choices.later).name
         later = html.Div([html.Span(f"The later occasion is in {name}."), without], className="row")
     else:
         label = "To measure change from two files, drop the later one here"

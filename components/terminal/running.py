@@ -103,7 +103,7 @@ def _save(entry: Entry, content: bytes, data: Record | None, outcome: Outcome, w
 
     settings = Settings.from_environment()
     workspace = Workspace(Store(settings.home), settings, "terminal", local=True)
-    upload = workspace.add_upload(entry.name, io.BytesIO(content)).id if entry.name else None
+    upload = workspace.uploads.add(entry.name, io.BytesIO(content)).id if entry.name else None
     workspace.submit(entry.request, data, upload, finished=(outcome, work.attachments))
 
 

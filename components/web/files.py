@@ -24,9 +24,10 @@ def receive() -> ResponseReturnValue:
     request = flask.request
     name = request.args.get("name", "table")
     try:
-        check_size(max(request.content_length or 0, request.args.get("size", 0, type=int)))
+        size = max(request.content_length or 0, request.args.get("size", 0, type=int))
+        check_size(size)
         request.max_content_length = MAX_BYTES + 1
-        return {"id": workspace().add_upload(name, request.stream).id}
+        return {"id": workspace().uploads.add(name, request.stream, size).id}
     except InputError as error:
         return {"error": f"{name}: {error}"}, 400
 

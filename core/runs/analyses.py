@@ -1,19 +1,22 @@
 """An analysis as a visitor sees it: its name, how far it is, and where its files are."""
 
-from dataclasses import dataclass, field
+import sqlite3
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from pathlib import Path
-from typing import Literal
+from typing import Literal, Self
 
 from core.errors import InputError
 from core.runs.headline import Headline
 from core.runs.kinds import KINDS
 from core.runs.outcome import Outcome
-from core.runs.store import DamagedFileError, load
+from core.runs.store import DamagedFileError, Store, load, nearly_full
 from core.runs.upgrades import NewerFileError
 
 State = Literal["queued", "running", "done", "failed", "cancelled"]
 Access = Literal["owner", "example", "shared"]
+
+DISK_FULL = "The server's disk is full. This cannot finish until some space is freed"
 
 
 class NotFoundError(InputError):
@@ -39,6 +42,40 @@ class Analysis:
     upload: str | None = None
     file_name: str = ""
     share: str | None = None
+
+    @classmethod
+    def of(cls, row: sqlite3.Row, store: Store) -> Self:
+        """As its owner sees it, from its record joined to its job's."""
+        # On a full disk the runner cannot even record that it is stuck, so the reader looks.
+        stuck = row["state"] == "running" and nearly_full(store.home)
+        return cls(
+            **{name: row[name] for name in ("id", "name", "kind", "created", "upload", "share")},
+            **{name: row[name] for name in ("fraction", "partials", "file_name")},
+            message=DISK_FULL if stuck else row["message"],
+            access="owner",
+            folder=store.jobs / row["job"],
+            state="cancelled" if row["cancelled"] else row["state"],
+            # A newer release may have noted more.
+            headline=Headline.model_validate_json(row["headline"], extra="ignore"),
+        )
+
+    def as_shared(self, token: str) -> Self:
+        """As anyone sees it who has its link."""
+        # A file's name may say whose answers these are. A name that was typed is meant to show.
+        # Scores of answers that were typed in are named for their person.
+        telling = self.name == self.file_name or (self.kind == "score" and not self.upload)
+        # The cause of a failure may quote the table.
+        failed = self.state == "failed"
+        return replace(
+            self,
+            id=token,
+            name=self.kind_label if telling else self.name,
+            access="shared",
+            message="This analysis failed. Its owner can see why." if failed else self.message,
+            upload=None,
+            file_name="",
+            share=None,
+        )
 
     @property
     def kind_label(self) -> str:

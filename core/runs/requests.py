@@ -1,6 +1,7 @@
 """A request: everything beside the file that is needed to run an analysis again."""
 
 import json
+from collections.abc import Mapping
 from typing import Any, Literal, Self
 
 from pydantic import Field, SerializeAsAny, field_validator
@@ -9,6 +10,8 @@ from core.errors import InputError
 from core.records import Record
 from core.runs.kinds import KINDS, Kind
 from core.tables.reading import Reading
+
+_MOST_STEPS = 50
 
 
 class Step(Record):
@@ -47,6 +50,21 @@ class Request(Record):
     def title(self) -> str:
         """The name of an analysis that has no file to be called after."""
         return getattr(self.analysis, "title", self.kind.label)
+
+    def revised(self, changes: Mapping[str, Any]) -> Self:
+        """With fields of the analysis changed. Earlier steps can no longer be undone."""
+        return self.replace(analysis=self.analysis.replace(**changes), trail=())
+
+    def stepped(self, label: str, figures: Mapping[str, str], changes: Mapping[str, Any]) -> Self:
+        """As `revised`, but with the change as one more step of the trail."""
+        before = self.analysis.model_dump(mode="json", exclude_defaults=True)
+        trail = (*self.trail, Step(label=label, analysis=before, figures=dict(figures)))
+        return self.revised(changes).replace(trail=trail[-_MOST_STEPS:])
+
+    def undone(self, kept: int) -> Self:
+        """As it was after its first `kept` steps."""
+        analysis = self.kind.request_type.checked(**self.trail[kept].analysis)
+        return self.replace(analysis=analysis, trail=self.trail[:kept])
 
     @classmethod
     def from_json(cls, text: str | bytes) -> Self:

@@ -17,7 +17,7 @@ import shutil
 import sqlite3
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager, suppress
 from functools import partial
 from pathlib import Path
@@ -34,7 +34,6 @@ FORMAT = 1
 UNFINISHED = ".unfinished"
 # Files are refused before the disk is quite full, so that the records can still be written.
 RESERVE_BYTES = 20_000_000
-UNANALYSED = "id NOT IN (SELECT upload FROM analyses WHERE upload IS NOT NULL)"
 
 _SCHEMA = """
 PRAGMA journal_mode = WAL;
@@ -51,11 +50,15 @@ CREATE TABLE IF NOT EXISTS analyses (
     id TEXT PRIMARY KEY, owner TEXT NOT NULL, local INTEGER NOT NULL, name TEXT NOT NULL,
     job TEXT NOT NULL REFERENCES jobs, upload TEXT, file_name TEXT NOT NULL,
     share TEXT UNIQUE, cancelled INTEGER NOT NULL DEFAULT 0, created REAL NOT NULL);
+CREATE TABLE IF NOT EXISTS bookmarks (upload TEXT PRIMARY KEY, address TEXT NOT NULL);
+CREATE TRIGGER IF NOT EXISTS bookmarks_go_with_uploads AFTER DELETE ON uploads
+    BEGIN DELETE FROM bookmarks WHERE upload = old.id; END;
 CREATE TABLE IF NOT EXISTS notices (text TEXT NOT NULL);
 CREATE INDEX IF NOT EXISTS jobs_by_state ON jobs (state, created);
 CREATE INDEX IF NOT EXISTS jobs_by_fingerprint ON jobs (fingerprint);
 CREATE INDEX IF NOT EXISTS analyses_by_owner ON analyses (owner);
 CREATE INDEX IF NOT EXISTS analyses_by_job ON analyses (job);
+CREATE INDEX IF NOT EXISTS analyses_by_upload ON analyses (upload);
 """
 
 
@@ -204,22 +207,23 @@ class Store:
             yield connection
             connection.execute("COMMIT")
 
-    def discard(self, *, analysis: str | None = None, uploads: str = "0", values: Any = ()) -> None:
-        """Remove an analysis, and then what no analysis refers to: all such jobs, and such uploads
-        as meet the SQL condition `uploads`.
+    def discard(self, *, analyses: Iterable[str] = (), upload: str | None = None) -> None:
+        """Remove analyses, and then the jobs, and this upload, if no analysis refers to them.
 
         The files go before the commit, which on a full disk needs their space.
         """
         with self.transaction() as records:
-            records.execute("DELETE FROM analyses WHERE id = ?", (analysis,))
+            records.executemany("DELETE FROM analyses WHERE id = ?", [(key,) for key in analyses])
             for job in records.execute(
                 "DELETE FROM jobs WHERE id NOT IN (SELECT job FROM analyses) RETURNING id"
             ):
                 shutil.rmtree(self.jobs / job["id"], ignore_errors=True)
-            for upload in records.execute(
-                f"DELETE FROM uploads WHERE {uploads} AND {UNANALYSED} RETURNING id", values
+            for unused in records.execute(
+                "DELETE FROM uploads WHERE id = ?"
+                " AND NOT EXISTS (SELECT 1 FROM analyses WHERE upload = uploads.id) RETURNING id",
+                (upload,),
             ):
-                (self.uploads / upload["id"]).unlink(missing_ok=True)
+                (self.uploads / unused["id"]).unlink(missing_ok=True)
             removed = records.total_changes
         if removed:
             # The write-ahead log would keep the names of the files and their columns.

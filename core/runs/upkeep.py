@@ -7,7 +7,6 @@ from contextlib import suppress
 from core.runs.store import UNFINISHED, Store
 
 HOUR = 3600
-_UNUSED_UPLOAD_SECONDS = 7 * 24 * HOUR
 
 
 def announce(store: Store, text: str) -> None:
@@ -19,8 +18,8 @@ def announce(store: Store, text: str) -> None:
 
 
 def tidy(store: Store) -> None:
-    """Remove what a crash left half written, and uploads that were never analysed."""
-    store.discard(uploads="created < ?", values=(time.time() - _UNUSED_UPLOAD_SECONDS,))
+    """Remove what a crash left half written."""
+    store.discard()
     known = {row["id"] for row in store.query("SELECT id FROM jobs UNION SELECT id FROM uploads")}
     entries = [*store.uploads.iterdir(), *store.jobs.iterdir()]
     strays = [path for path in entries if path.name not in known]

@@ -1,3 +1,5 @@
+from types import SimpleNamespace
+
 import pytest
 
 from components.data import editing
@@ -6,7 +8,7 @@ from components.data.choices import Choices
 from components.data.columns import rows_of
 from components.data.controls import controls
 from core.errors import InputError
-from core.runs.workspace import Upload
+from core.runs.uploads import Upload
 from core.tables.reading import Reading
 from tests.tables import content_of, ratings, with_id
 
@@ -19,12 +21,12 @@ class Uploads:
     def __init__(self, key):
         self.key, self.reads = key, 0
 
-    def upload(self, key):
+    def get(self, key):
         if key != self.key:
             raise InputError("This table is not here.")
         return Upload(key, "a.csv", 1)
 
-    def upload_content(self, key):
+    def content(self, key):
         self.reads += 1
         return content_of(LIKERT)
 
@@ -32,7 +34,7 @@ class Uploads:
 @pytest.fixture
 def uploads(monkeypatch, request):
     mine = Uploads(request.node.name)
-    monkeypatch.setattr(sources, "workspace", lambda: mine)
+    monkeypatch.setattr(sources, "workspace", lambda: SimpleNamespace(uploads=mine))
     return mine
 
 
@@ -65,7 +67,7 @@ def test_edits_that_arrive_together_all_count_and_parse_nothing_again(uploads):
 
 
 def test_one_click_answers_a_question(uploads):
-    uploads.upload_content = lambda key: content_of(ratings(low=110, high=690) / 100)
+    uploads.content = lambda key: content_of(ratings(low=110, high=690) / 100)
     choices = edit(Choices(uploads=(uploads.key,)), answer="1 to 7")
     assert choices.reading(uploads.key) == Reading(bounds=(1, 7))
     assert edit(choices) == choices
@@ -74,7 +76,7 @@ def test_one_click_answers_a_question(uploads):
 @pytest.mark.parametrize("control", [{"kind": "mixed"}, {"blocks": ["0", "1"]}])
 def test_sliders_and_likert_items_can_be_taken_together(uploads, control):
     frame = ratings().join(ratings(items=3, low=0, high=100, stem="vas"))
-    uploads.upload_content = lambda key: content_of(frame)
+    uploads.content = lambda key: content_of(frame)
     found = responses(edit(Choices(uploads=(uploads.key,)), **control))
     assert [item.kind for item in found.items] == ["likert"] * 5 + ["slider"] * 3
 

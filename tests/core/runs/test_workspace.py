@@ -2,6 +2,7 @@ import errno
 import io
 import os
 import sqlite3
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import partial
 
@@ -15,7 +16,7 @@ from core.runs.upkeep import tidy
 
 
 def upload_for(workspace, content=b"id,q\n1,2\n"):
-    return workspace.add_upload("confidential.csv", io.BytesIO(content)).id
+    return workspace.uploads.add("confidential.csv", io.BytesIO(content)).id
 
 
 def contents(folder):
@@ -34,7 +35,7 @@ def test_nobody_reaches_another_visitors_analysis(visitor, toy, action):
 def test_nobody_reaches_another_visitors_table(visitor, toy):
     upload = upload_for(visitor("a"))
     with pytest.raises(NotFoundError):
-        visitor("b").upload_content(upload)
+        visitor("b").uploads.content(upload)
     with pytest.raises(NotFoundError):
         visitor("b").submit(toy("one"), upload=upload)
 
@@ -43,7 +44,7 @@ def test_a_table_whose_deletion_was_cut_short_is_asked_for_again(visitor, store)
     upload = upload_for(visitor("a"))
     (store.uploads / upload).unlink()
     with pytest.raises(NotFoundError, match="Upload it again"):
-        visitor("a").upload_content(upload)
+        visitor("a").uploads.content(upload)
 
 
 def test_steps_are_undone_back_to_any_of_them(visitor, toy):
@@ -102,10 +103,43 @@ def test_the_keeper_finds_what_was_made_on_this_machine_and_no_more(visitor, toy
     assert len(replace(visitor("new", keeper=True), keeps_all=True).analyses()) == 2
 
 
-def test_tables_that_were_never_analysed_give_way_to_new_ones(visitor, store):
-    others = upload_for(visitor("b"), b"x" * 200_000)
-    latest = [upload_for(visitor("a", visitor_megabytes=1), b"x" * 200_000) for _ in range(8)]
-    assert {path.name for path in store.uploads.iterdir()} == {others, *latest[-2:]}
+def test_a_table_is_kept_once_and_only_for_its_owner(visitor, store):
+    mine, theirs = visitor("a"), upload_for(visitor("b"))
+    first, again, other = upload_for(mine), upload_for(mine), upload_for(mine, b"id,q\n1,3\n")
+    assert first == again
+    assert [upload.id for upload in mine.uploads.listed()] == [other, first]
+    assert {path.name for path in store.uploads.iterdir()} == {theirs, first, other}
+
+
+def test_a_file_that_was_cut_off_is_not_kept(visitor, store):
+    with pytest.raises(InputError, match="Only a part"):
+        visitor("a").uploads.add("cut.csv", io.BytesIO(b"id,q\n1,"), size=9)
+    assert (visitor("a").uploads.listed(), list(store.uploads.iterdir())) == ([], [])
+
+
+def test_deleting_a_table_takes_its_analyses_and_corrections_and_no_others(visitor, toy, store):
+    mine, stranger = visitor("a"), visitor("b")
+    upload, other = upload_for(mine), mine.submit(toy("other"))
+    mine.submit(toy("one"), upload=upload)
+    mine.uploads.bookmark(upload, "/data?confidential")
+    stranger.uploads.bookmark(upload, "/elsewhere")
+    with pytest.raises(NotFoundError):
+        stranger.uploads.delete(upload)
+    (listed,) = mine.uploads.listed()
+    assert (listed.address, listed.analyses) == ("/data?confidential", 1)
+    mine.uploads.delete(upload)
+    assert [analysis.id for analysis in mine.analyses()] == [other]
+    assert list(store.uploads.iterdir()) == []
+    assert not any(b"confidential" in content for content in contents(store.home).values())
+
+
+def test_the_same_request_at_once_is_one_analysis(visitor, toy, store):
+    with ThreadPoolExecutor(4) as clicks:
+        (key,) = set(clicks.map(visitor("a").submit, [toy("one")] * 4))
+    assert len(list(store.jobs.iterdir())) == 1
+    assert visitor("b").submit(toy("one")) != key
+    visitor("a").cancel(key)
+    assert visitor("a").analysis(visitor("a").submit(toy("one"))).pending
 
 
 def test_deleting_removes_every_trace_once_nothing_uses_the_table(visitor, toy, store):
@@ -113,7 +147,7 @@ def test_deleting_removes_every_trace_once_nothing_uses_the_table(visitor, toy, 
     upload = upload_for(owner)
     first, second = (owner.submit(toy(name), upload=upload) for name in ("one", "two"))
     owner.delete(first)
-    assert owner.upload_content(upload) == b"id,q\n1,2\n"
+    assert owner.uploads.content(upload) == b"id,q\n1,2\n"
     owner.delete(second)
     assert [*store.uploads.iterdir(), *store.jobs.iterdir()] == []
     assert not any(b"confidential" in content for content in contents(store.home).values())
@@ -129,10 +163,9 @@ def test_limits_per_visitor(visitor, toy, store):
     owner.submit(toy("three"))
     with pytest.raises(InputError, match="3 analyses, which is the limit"):
         owner.submit(toy("four"))
-    analysed = upload_for(owner, b"x" * 600_000)
-    store.query("UPDATE analyses SET upload = ?", (analysed,))
+    upload_for(owner, b"x" * 600_000)
     with pytest.raises(InputError, match="limit of 1 MB"):
-        upload_for(owner, b"x" * 600_000)
+        upload_for(owner, b"y" * 600_000)
     assert (len(list(store.jobs.iterdir())), len(list(store.uploads.iterdir()))) == (3, 1)
 
 
@@ -177,13 +210,15 @@ def sqlite_error(name):
 
 def test_deleting_works_on_a_disk_too_full_for_the_records(visitor, toy, fill_the_disk):
     owner = visitor("a")
-    kept, spare = (owner.submit(toy(name), upload=upload_for(owner)) for name in ("one", "two"))
+    kept, spare = (
+        owner.submit(toy(name), upload=upload_for(owner, name.encode())) for name in ("one", "two")
+    )
     fill_the_disk()
     with pytest.raises(InputError, match="disk is full"):
         owner.submit(toy("three"))
     owner.delete(spare)
     assert [analysis.id for analysis in owner.analyses()] == [kept]
-    assert owner.upload_content(owner.analysis(kept).upload) == b"id,q\n1,2\n"
+    assert owner.uploads.content(owner.analysis(kept).upload) == b"one"
 
 
 def test_pending_analyses_tell_of_a_full_disk_while_it_lasts(visitor, toy, store, monkeypatch):
@@ -209,7 +244,8 @@ def test_a_start_on_a_full_disk_names_the_cause(store, monkeypatch):
 
 def test_tidying_removes_only_old_leftovers(visitor, toy, store):
     owner = visitor("a")
-    used, unused, fresh = (upload_for(owner) for _ in range(3))
+    used, unused = upload_for(owner), upload_for(owner, b"another")
+    (store.uploads / "cut.1.unfinished").touch()
     folder = owner.analysis(owner.submit(toy("one"), upload=used)).folder
     store.query("UPDATE uploads SET created = 0 WHERE id IN (?, ?)", (used, unused))
     half_written = folder / "outcome.zip.1.unfinished"
@@ -217,7 +253,7 @@ def test_tidying_removes_only_old_leftovers(visitor, toy, store):
     for path in (half_written, folder, *store.uploads.iterdir()):
         os.utime(path, (0, 0))
     tidy(store)
-    assert {path.name for path in store.uploads.iterdir()} == {used, fresh}
+    assert {path.name for path in store.uploads.iterdir()} == {used, unused}
     assert folder.exists()
     assert not half_written.exists()
 
