@@ -30,10 +30,22 @@
     moved.set(target);
   }
 
-  function attempt(guess) {
+  // A verdict on the student's settings holds only while the widget shows those settings.
+  const judged = new WeakMap();
+
+  function age() {
+    if (lesson()?.dataset.reach !== "true" || !widget()) return;
+    const values = Object.entries(judged.get(lesson()) ?? widget().start);
+    lesson().dataset.stale = values.some(([name, value]) => `${value}` !== `${widget().values[name]}`);
+  }
+  document.addEventListener("widget:moved", age);
+  document.addEventListener("widget:drawn", age);
+
+  function attempt(guess, typed = false) {
     const { lesson: name, step } = lesson().dataset;
     const values = Object.fromEntries(new URLSearchParams(widget().query()));
-    dash.set_props("lessons-attempt", { data: { lesson: name, step: Number(step), guess, values } });
+    dash.set_props("lessons-verdict", { children: null });
+    dash.set_props("lessons-attempt", { data: { lesson: name, step: Number(step), guess, typed, values } });
   }
 
   function show(revealed) {
@@ -41,18 +53,25 @@
     state.shown = revealed;
     dash.shell.remember({ shown: revealed ? 1 : null });
     widget().start = JSON.parse(revealed ? state.revealed : state.opening);
+    judged.delete(lesson());
     glide(widget(), widget().start);
+    // The button that was pressed is going out of use, and the keyboard needs somewhere to be.
+    if (dash.presenter.presenting()) document.activeElement.blur();
+    else if (revealed) inLesson(".lesson-next, .lesson-finish").focus({ preventScroll: true });
   }
 
   function reveal(guess = null) {
     if (shown()) return;
     attempt(guess);
     show(true);
-    // The button that was pressed is going out of use, and the keyboard needs somewhere to be.
-    if (!dash.presenter.presenting()) {
-      inLesson(".lesson-next, .lesson-finish").focus({ preventScroll: true });
-    }
   }
+
+  dash.lessons = {
+    // What was typed reveals the answer only once the server has read it as a number.
+    marked(attempt) {
+      if (attempt?.typed && `${attempt.step}` === lesson()?.dataset.step && !shown()) show(true);
+    },
+  };
 
   function forward() {
     if (shown()) inLesson(".lesson-next")?.click();
@@ -69,7 +88,12 @@
 
   const actions = {
     reveal: () => reveal(),
-    try: () => attempt(""),
+
+    try() {
+      judged.set(lesson(), { ...widget().values });
+      attempt("");
+      age();
+    },
 
     choose(button) {
       if (!shown()) button.classList.add("chosen");
@@ -78,9 +102,15 @@
 
     estimate() {
       const box = inLesson(".estimate input");
-      const guess = parseFloat(box.value);
-      if (Number.isFinite(guess)) reveal(String(guess));
+      if (box.value.trim()) attempt(box.value, true);
       else box.focus();
+    },
+
+    negate() {
+      const box = inLesson(".estimate input");
+      const unsigned = box.value.trim().replace(/^[-−–+]/, "");
+      dash.set_props("lessons-guess", { value: /^\s*[-−–]/.test(box.value) ? unsigned : `−${unsigned}` });
+      box.focus();
     },
   };
 

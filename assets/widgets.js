@@ -131,6 +131,7 @@
     async refresh() {
       await this.ready;
       this.showValues();
+      this.root.dispatchEvent(new CustomEvent("widget:moved", { bubbles: true }));
       if (this.busy) return;
       this.busy = true;
       try {

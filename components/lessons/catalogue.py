@@ -1,24 +1,21 @@
 """The lessons that ship, and those that a teacher keeps in the data folder."""
 
 import logging
-import tomllib
+import re
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 
-from pydantic import ValidationError
-
 from components.lessons.lesson import Lesson
+from components.lessons.reading import read_lesson
 from components.lessons.staging import Scene, stage
 from components.lessons.thumbnail import thumbnail
 from core.errors import InputError
 
 _SHIPPED = Path(__file__).parent / "library"
-_COMPLAINTS = {
-    "missing": "is missing",
-    "extra_forbidden": "is not part of the format",
-    "union_tag_not_found": "needs a kind",
-}
+# Notepad and TextEdit add ".txt" to a name, and then hide it.
+_LESSON_NAME = re.compile(r"(.+)\.toml(\.txt)?", re.IGNORECASE)
+_SYSTEM_FILE = re.compile(r"~.*|.*(~|\.bak)|thumbs\.db|desktop\.ini", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -30,36 +27,38 @@ class Course:
     picture: str
 
 
+def _contents(folder: Path) -> list[Path]:
+    return sorted(folder.glob("[!.]*"), key=lambda path: (path.suffix != ".toml", path))
+
+
 def lesson_files(home: Path) -> dict[str, Path]:
     """By the name in the address, in which a teacher's file cannot displace a shipped one."""
-    folders = {"": _SHIPPED, "own-": home / "lessons"}
-    return {
-        prefix + path.stem: path
-        for prefix, folder in folders.items()
-        for path in sorted(folder.glob("[!.]*.toml"))
-    }
+    files: dict[str, Path] = {}
+    for prefix, folder in {"": _SHIPPED, "own-": home / "lessons"}.items():
+        for path in _contents(folder):
+            if name := _LESSON_NAME.fullmatch(path.name):
+                files.setdefault(prefix + name[1], path)
+    return files
 
 
-def _in_words(error: ValidationError) -> str:
-    # A misspelt name is also a missing one, and the misspelling is the more useful to hear of.
-    first = min(error.errors(), key=lambda fault: fault["type"] != "extra_forbidden")
-    place = first["loc"]
-    step = next((f"Step {part + 1}: " for part in place[1:2] if isinstance(part, int)), "")
-    name = next(part for part in reversed(place) if isinstance(part, str))
-    complaint = _COMPLAINTS.get(first["type"], f"is wrong ({first['msg']})")
-    return f"{step}“{name}” {complaint}."
+def passed_over(home: Path) -> list[str]:
+    """A message about each file in the teacher's folder that is not read as a lesson."""
+    read = set(lesson_files(home).values())
+    return [
+        f"The file {path.name} is not read, because "
+        + (
+            "another lesson file has that name. Rename or remove one of them."
+            if _LESSON_NAME.fullmatch(path.name)
+            else "a lesson is plain text with a name that ends in .toml."
+        )
+        for path in _contents(home / "lessons")
+        if path not in read and path.is_file() and not _SYSTEM_FILE.fullmatch(path.name)
+    ]
 
 
 @lru_cache(maxsize=256)
 def _course(content: bytes) -> Course:
-    try:
-        lesson = Lesson.model_validate(tomllib.loads(content.decode("utf-8-sig")))
-    except UnicodeDecodeError:
-        raise InputError("Save the file as UTF-8.") from None
-    except tomllib.TOMLDecodeError as error:
-        raise InputError(f"This is not valid TOML: {error}.") from None
-    except ValidationError as error:
-        raise InputError(_in_words(error)) from None
+    lesson = read_lesson(content)
     scenes = []
     for number, step in enumerate(lesson.step, 1):
         try:

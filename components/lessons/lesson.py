@@ -39,13 +39,14 @@ class Pick(Record):
 
 
 class Reach(Record):
-    """Move the controls until a number is near a target. The reveal is one solution."""
+    """Move the controls until a number reaches a target. The reveal is one solution."""
 
     kind: Literal["reach"]
     question: str
     number: str
-    target: float
-    tolerance: FiniteFloat = Field(gt=0)
+    target: FiniteFloat
+    tolerance: FiniteFloat = Field(0, ge=0)
+    """Without one, the number must come to the target or above."""
     percent: bool = False
 
 

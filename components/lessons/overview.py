@@ -1,13 +1,12 @@
 """The list of lessons."""
 
-from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 from dash import dcc, html
 
 from components.elements import href, icon, notice, page
-from components.lessons.catalogue import Course, load
+from components.lessons.catalogue import Course, lesson_files, load, passed_over
 from core.errors import InputError
 from core.tables.phrases import counted
 
@@ -33,21 +32,21 @@ def _card(key: str, course: Course) -> html.Section:
     )
 
 
-def overview(files: Mapping[str, Path], *notices: Any) -> html.Div:
-    lessons, faults = {}, []
-    for key, path in files.items():
+def overview(home: Path, *notices: Any) -> html.Div:
+    lessons, faults = {}, passed_over(home)
+    for key, path in lesson_files(home).items():
         try:
             lessons[key] = load(path)
         except InputError as error:
-            faults.append(notice(str(error), "warning"))
+            faults.append(str(error))
     ordered = sorted(lessons.items(), key=lambda entry: entry[1].lesson.order)
     return page(
         "Lessons",
         "Predict what a model will do, then watch it happen. Work through these alone, or present "
         "them to a class with the arrow keys or a clicker.",
         *notices,
+        *(notice(fault, "warning") for fault in faults),
         html.Div([_card(*entry) for entry in ordered], className="lessons"),
-        *faults,
         html.P(
             "To add a lesson of your own, put a text file into the folder “lessons” of the data "
             "folder. The teacher’s guide, docs/teaching.md, has one to copy.",

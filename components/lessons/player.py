@@ -15,7 +15,8 @@ from components.lessons.staging import Scene
 from components.widgets.panel import action, panel
 from components.widgets.presenter import presenter
 
-ATTEMPT, VERDICT = "lessons-attempt", "lessons-verdict"
+ATTEMPT, GUESS, VERDICT = "lessons-attempt", "lessons-guess", "lessons-verdict"
+MARKED = "lessons-marked"
 
 
 def _paragraphs(text: str) -> list[html.P]:
@@ -39,13 +40,16 @@ def _answering(scene: Scene) -> list[Any]:
     if exercise is None or solution is None:
         return []
     if isinstance(exercise, Estimate):
-        box = dmc.NumberInput(
+        box = dmc.TextInput(
+            id=GUESS,
             placeholder="Your estimate",
-            suffix="%" if exercise.percent else "",
-            hideControls=True,
+            rightSection="%" if exercise.percent else None,
+            inputProps={"inputMode": "decimal", "autoComplete": "off", "maxLength": 20},
             **aria(label="Your estimate"),
         )
-        ways = html.Div([box, action("Check", "estimate", "")], className="estimate")
+        # A phone's decimal keypad has no minus. Offered only where needed, it would be a hint.
+        sign = action("±", "negate", "negate", title="Change the sign")
+        ways = html.Div([sign, box, action("Check", "estimate", "")], className="estimate")
     elif isinstance(exercise, Reach):
         ways = html.Div(action("Check my settings", "try", ""))
     else:
@@ -111,6 +115,7 @@ def player(key: str, course: Course, query: Mapping[str, Any]) -> html.Div:
             html.Div(_paragraphs(scene.explanation), className="explanation"),
             _ways_on(key, course, number),
             dcc.Store(id=ATTEMPT),
+            dcc.Store(id=MARKED),
         ],
         className="card story",
     )
@@ -121,6 +126,7 @@ def player(key: str, course: Course, query: Mapping[str, Any]) -> html.Div:
         step=number,
         shown=shown,
         reveals=scene.has_reveal,
+        reach=isinstance(step.exercise, Reach),
         # Where the reveal moves nothing, the widget's own words would give the answer away.
         conceals=scene.revealed == scene.opening,
         opening=widget.plain(scene.opening),

@@ -2,7 +2,9 @@
 
 import re
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
+from difflib import get_close_matches
 from typing import Any
 
 from components.lessons.exercises import Solution, look_up, solve
@@ -13,7 +15,7 @@ from components.widgets.registry import widgets
 from components.widgets.widget import Values, Widget
 from core.errors import InputError
 
-_QUOTATION = re.compile(r"\{([\w.]+)(?::([^{}]*))?\}")
+_BRACES = re.compile(r"\{([^{}:\n]*)(?::([^{}\n]*))?(\}?)")
 _FORMAT = re.compile(r"\+?,?\.\d[f%]")
 
 
@@ -49,13 +51,24 @@ def _changed(
 
 
 def _filled(text: str, numbers: Mapping[str, float]) -> str:
+    """Braces that are plainly no quotation, such as {1, 2, 3}, stay as they are."""
+
     def quote(match: re.Match[str]) -> str:
-        style = match[2] or ".2f"
+        typed, style, closed = match.groups()
+        name = re.sub(r"[\s\-–]+", "_", typed.strip().lower())
+        if not closed:
+            if re.split(r"[^\w.]", typed)[0].rstrip(".") in numbers:
+                raise InputError(f"“{match[0][:30]}” lacks its closing brace.")
+            return match[0]
+        resembles = ", " not in typed and get_close_matches(name, numbers, cutoff=0.65)
+        if not resembles and not re.fullmatch(r"[\w.]+", typed):
+            return match[0]
+        style = (style or "").strip() or ".2f"
         if not _FORMAT.fullmatch(style):
             raise InputError(f"{match[0]} has no known format. Write it like .2f or .0%.")
-        return number(look_up(numbers, match[1], "number"), style)
+        return number(look_up(numbers, name if name in numbers else typed, "number"), style)
 
-    return _QUOTATION.sub(quote, text)
+    return _BRACES.sub(quote, text)
 
 
 def stage(step: Step) -> Scene:
@@ -67,6 +80,9 @@ def stage(step: Step) -> Scene:
     revealed, after = _changed(widget, opening, step.reveal, step.reveal_press)
     earlier = {f"before.{name}": value for name, value in before.items()}
     exercise = step.exercise
+    # In a title, braces around anything but a number's name are text.
+    with suppress(InputError):
+        step = step.model_copy(update={"title": _filled(step.title, before)})
     return Scene(
         step,
         widget,

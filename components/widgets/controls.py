@@ -15,6 +15,7 @@ from components.selects import options
 from core.errors import InputError
 
 Identity = dict[str, str]
+_DASH = re.compile("[\N{MINUS SIGN}\N{HYPHEN}-\N{EM DASH}]")
 _THOUSANDS = re.compile(r"[1-9]\d{0,2}([.,])\d{3}(\1\d{3})*")
 
 
@@ -71,9 +72,9 @@ def _number(text: str) -> float:
         raise ValueError("only numbers will do") from None
 
 
-def _typed_numbers(text: str, counts: bool) -> tuple[float, ...]:
+def typed_numbers(text: str, counts: bool) -> tuple[float, ...]:
     """Spaces and semicolons part numbers. A comma does only where it cannot belong to one."""
-    words = [word.strip(",") for word in re.split(r"[\s;%]+", text.replace("−", "-"))]
+    words = [word.strip(",") for word in re.split(r"[\s;%]+", _DASH.sub("-", text))]
     words = [word for word in words if word]
     whole = counts and all(word.isdigit() or _THOUSANDS.fullmatch(word) for word in words)
     numbers: list[str] = []
@@ -237,7 +238,7 @@ class Numbers(Control):
     """Whether they may be counts, so that 1,200 is over a thousand."""
 
     def read(self, text: str) -> tuple[float, ...]:
-        numbers = _typed_numbers(text, self.counts)
+        numbers = typed_numbers(text, self.counts)
         if len(numbers) > self.most or not all(self.low <= n <= self.high for n in numbers):
             raise ValueError(
                 f"it must be at most {self.most} numbers between {self.low:g} and {self.high:g}"

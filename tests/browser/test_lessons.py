@@ -19,9 +19,17 @@ def test_a_student_predicts_sees_and_reads_why(page):
     page.get_by_role("link", name="Why bounds matter", exact=True).click()
     at_step(page, "A line through the answers")
     expect(page.locator(".explanation")).to_be_hidden()
-    page.get_by_label("Your estimate").fill("1.12")
+    box = page.get_by_label("Your estimate")
+    box.fill("much")
+    box.press("Enter")
+    expect(page.locator(".feedback")).to_contain_text("Type one number")
+    expect(page.locator(".explanation")).to_be_hidden()
+    box.fill("1,12")
+    for signed in ("−1,12", "1,12"):
+        page.get_by_title("Change the sign").click()
+        expect(box).to_have_value(signed)
     page.keyboard.press("Enter")
-    expect(page.locator(".feedback")).to_have_text("Close enough. The answer: 1.10.")
+    expect(page.locator(".feedback")).to_have_text("1.12 is close enough. The answer: 1.10.")
     expect(page.locator(".explanation")).to_be_visible()
     expect(page.locator(".widget-sentence")).to_contain_text("θ = 2.0 the mean answer is 1.10")
 
@@ -44,6 +52,8 @@ def test_a_student_predicts_sees_and_reads_why(page):
     expect(page.locator(".widget-sentence")).to_contain_text("percentile 95")
     page.get_by_role("button", name="Check my settings").click()
     expect(page.locator(".feedback")).to_have_text("You have it: 48%.")
+    page.get_by_role("button", name="Reset").click()
+    expect(page.locator(".feedback")).to_be_hidden()
 
 
 def test_a_clicker_steps_through_a_lesson(page):
