@@ -21,6 +21,21 @@ def slider_table(persons: int, items: int, seed: int) -> bytes:
     return _csv(answers, [f"slider_{number + 1}" for number in range(items)], rng)
 
 
+def _likert_items(items: int) -> pd.DataFrame:
+    stems = np.array(["trust", "worry", "drive"])[np.arange(items) * 3 // items]
+    names = [f"{stem}_{number}" for number, stem in enumerate(stems, 1)]
+    return pd.DataFrame({"item": names, "dimension": stems})
+
+
+def likert_bank(items: int) -> bytes:
+    """Graded parameters for the items of `likert_table`, new at each call."""
+    rng = np.random.default_rng()
+    places, steps = rng.normal(0, 0.3, items), enumerate((-1.7, -0.6, 0.4, 1.6), 1)
+    thresholds = {f"b{number}": places + step for number, step in steps}
+    bank = _likert_items(items).assign(a=rng.uniform(1.2, 2.4, items), **thresholds)
+    return bank.to_csv(index=False).encode()
+
+
 def likert_table(persons: int, items: int, seed: int) -> bytes:
     """1 to 5 on three correlated traits, with normal and not logistic noise."""
     rng = np.random.default_rng(seed)
@@ -28,8 +43,7 @@ def likert_table(persons: int, items: int, seed: int) -> bytes:
     dimension = np.arange(items) * 3 // items
     latent = traits[:, dimension] * rng.uniform(0.7, 1.4, items) + rng.normal(0, 0.5, items)
     answers = 1.0 + np.digitize(latent + rng.normal(size=latent.shape), [-1.7, -0.6, 0.4, 1.6])
-    stems = ("trust", "worry", "drive")
-    return _csv(answers, [f"{stems[d]}_{number + 1}" for number, d in enumerate(dimension)], rng)
+    return _csv(answers, _likert_items(items)["item"].tolist(), rng)
 
 
 def conjoint_table(tasks: int, seed: int) -> bytes:

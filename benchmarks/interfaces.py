@@ -34,13 +34,19 @@ class Feature:
     path: str
     button: str
     table: Callable[[int, int], bytes] | None = None
-    """From the size and a seed. Without a table, the size is the number of replications."""
+    """From the size and a seed."""
+    bank: Callable[[int], bytes] | None = None
+    """Published parameters to import first. `path` then names the link that leads on."""
     first: tuple[str, ...] = ()
     """Labels to click before the button."""
     switches: tuple[str, ...] = ()
     """Fields of the request that are true, each with a flag of its name."""
     drawn: str = ".js-plotly-plot .trace"
     """What appears last on the result's first tab."""
+
+    def sized(self, size: int) -> dict[str, int]:
+        """Without a table, the size is in the request."""
+        return {} if self.table else {"length": size // 2} if self.bank else {"replications": size}
 
 
 def _sliders(items: int) -> Callable[[int, int], bytes]:
@@ -56,6 +62,27 @@ def _likert(persons: int, seed: int) -> bytes:
 
 
 FEATURES = (
+    Feature("check", "check", "Check, Likert, {} × 18", 1000, "/data", "#data-check", _likert),
+    Feature("check", "check", "Check, sliders, {} × 20", 500, "/data", "#data-check", _sliders(20)),
+    Feature(
+        "score",
+        "score",
+        "Scoring, {} × 18",
+        10_000,
+        "Score answers",
+        "#score-go",
+        _likert,
+        lambda _: inputs.likert_bank(18),
+    ),
+    Feature(
+        "instrument",
+        "shorten",
+        "A short form, half of {} items",
+        30,
+        "Shorten it",
+        "#shorten-save",
+        bank=inputs.likert_bank,
+    ),
     Feature("slider", "slider", "Sliders, {} × 10", 300, "/data", "#data-fit", _sliders(10)),
     Feature("slider", "slider", "Sliders, {} × 8", 2000, "/data", "#data-fit", _sliders(8)),
     Feature("slider", "slider", "Sliders, 300 × {}", 12, "/data", "#data-fit", _wide_sliders),
@@ -67,7 +94,7 @@ FEATURES = (
         "/data",
         "#data-fit",
         _likert,
-        ("Options of the analysis", "Fit one model"),
+        first=("Options of the analysis", "Fit one model"),
     ),
     Feature(
         "likert",
@@ -108,13 +135,17 @@ FEATURES = (
 )
 
 
-def _in_python(fields: dict[str, Any], tables: list[bytes]) -> list[float]:
+def _in_python(fields: dict[str, Any], bank: bytes, tables: list[bytes]) -> list[float]:
     """Runs in a new process. Returns the cold and the warm time, and the peak memory."""
 
     def once(table: bytes, seed: int) -> None:
         from core.runs.outcome import run
         from core.runs.requests import Request
 
+        if bank:
+            from core.instrument.importing import read_instrument
+
+            fields["instrument"] = read_instrument(bank, "bank.csv")
         request = Request.checked(analysis={**fields, "seed": seed})
         run(request, request.prepare(table, "table.csv") if table else None)
 
@@ -133,26 +164,43 @@ def _python(feature: Feature, size: int) -> list[float]:
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
         tables = [_table(feature, size) for _ in range(2)]
         fields = {"kind": feature.kind, **dict.fromkeys(feature.switches, True)}
-        fields |= {} if feature.table else {"replications": size}
-        return pool.submit(_in_python, fields, tables).result()
+        bank = feature.bank(size) if feature.bank else b""
+        return pool.submit(_in_python, fields | feature.sized(size), bank, tables).result()
 
 
 def _command(feature: Feature, size: int, folder: Path) -> float:
-    file = folder / "table.csv"
-    file.write_bytes(_table(feature, size))
-    words = [str(file)] if feature.table else ["--replications", str(size)]
+    words = [f"--{name}={value}" for name, value in feature.sized(size).items()]
+    for name, content in (
+        ("bank", feature.bank and feature.bank(size)),
+        ("table", _table(feature, size)),
+    ):
+        if content:
+            (file := folder / f"{name}.csv").write_bytes(content)
+            words.append(str(file))
     command = [*COMMAND, feature.command, *words, *(f"--{s}" for s in feature.switches), "--json"]
     return seconds(lambda: json.loads(subprocess.check_output(command, stderr=subprocess.DEVNULL)))
 
 
+def _drop(page: Any, name: str, content: bytes, zone: str = "") -> None:
+    file = {"name": name, "mimeType": "text/csv", "buffer": content}
+    page.locator(".dropzone", has_text=zone).locator("input").first.set_input_files(file)
+
+
 def _page(page: Any, feature: Feature, size: int) -> float:
     """From the click to the drawn result."""
-    if feature.table:
+    if feature.bank:
+        page.goto("/score")
+        _drop(page, "bank.csv", feature.bank(size), "Or import one")
+        page.get_by_role("link", name=feature.path).click()
+        page.wait_for_url(lambda url: "/results/" not in url)
+        if not feature.table:
+            page.goto(f"{page.url}&length={size // 2}")
+    elif feature.table:
         page.goto(feature.path)
-        file = {"name": "table.csv", "mimeType": "text/csv", "buffer": _table(feature, size)}
-        page.locator("input[type=file]").set_input_files(file)
     else:
         page.goto(f"{feature.path}?replications={size}&seed={next(_seeds)}")
+    if feature.table:
+        _drop(page, "table.csv", _table(feature, size), "of answers" if feature.bank else "")
     for label in feature.first:
         page.get_by_text(label, exact=True).click(timeout=60_000)
     page.locator(feature.button).click(trial=True)
