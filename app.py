@@ -26,6 +26,7 @@ from core.runs.supervisor import Supervisor
 _INDEX = """<!DOCTYPE html>
 <html lang="en">
 <head>{%metas%}<title>{%title%}</title>{%css%}
+<script src="PREFIX/assets/connection.js"></script>
 <link rel="icon" href="PREFIX/assets/favicon.svg">
 <link rel="preload" as="font" crossorigin href="PREFIX/assets/fonts/inter-latin-wght-normal.woff2">
 </head>
@@ -51,6 +52,8 @@ def build(settings: Settings, store: Store) -> dash.Dash:
         update_title=None,
         index_string=_INDEX.replace("PREFIX/", settings.prefix),
         assets_folder=str(Path(__file__).parent / "assets"),
+        # The page loads this one before all others, whose failures it mends.
+        assets_ignore=r"^connection\.js$",
         use_pages=True,
         pages_folder="",
         include_pages_meta=False,

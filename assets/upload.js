@@ -1,8 +1,7 @@
 // Gives each drop zone a file input, which Dash has no component for, and sends its files.
 (function () {
-  function send(zone, file) {
-    const limit = Number(zone.dataset.limit);
-    const status = zone.querySelector(".dropzone-status");
+  // Unlike `fetch`, this tells how much has been sent.
+  function post(zone, file, status) {
     return new Promise((resolve) => {
       const request = new XMLHttpRequest();
       // A file past the limit is only announced: the server words the refusal.
@@ -12,13 +11,18 @@
       request.upload.onprogress = (event) => {
         status.textContent = `Sending ${file.name}: ${Math.round((100 * event.loaded) / event.total)}%`;
       };
-      request.onloadend = () => {
-        status.textContent = "";
-        const cause = request.status ? `the server answered ${request.status}` : "the connection failed";
-        resolve(request.response || { error: `${file.name} was not received: ${cause}. Try again.` });
-      };
-      request.send(file.size > limit ? null : file);
+      request.onloadend = () => resolve(request);
+      request.send(file.size > Number(zone.dataset.limit) ? null : file);
     });
+  }
+
+  async function send(zone, file) {
+    const status = zone.querySelector(".dropzone-status");
+    status.textContent = `Sending ${file.name}`;
+    const reply = await window.dash_clientside.connection.persist(() => post(zone, file, status));
+    status.textContent = "";
+    const cause = reply.status ? `the server answered ${reply.status}` : "the connection failed";
+    return reply.response || { error: `${file.name} was not received: ${cause}. Try again.` };
   }
 
   function equip(zone) {

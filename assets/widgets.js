@@ -6,7 +6,6 @@
   const nextFrame = () => new Promise(requestAnimationFrame);
   const asText = (value) => String(typeof value === "boolean" ? Number(value) : (value ?? ""));
   const painted = new WeakMap();
-  const RETRY_MILLISECONDS = 2000;
   const POINTS = { x: 0, y: 0, text: 0, textposition: 0, hovertext: 0, customdata: 0 };
   const AT_ONCE = { mode: "immediate", transition: { duration: 0 }, frame: { duration: 0, redraw: false } };
 
@@ -136,9 +135,6 @@
       this.busy = true;
       try {
         while (this.drawn !== this.query() && this.root.isConnected) await this.draw(this.query());
-      } catch {
-        this.refuse("The server does not answer. Trying again…");
-        setTimeout(() => this.redraw(), RETRY_MILLISECONDS);
       } finally {
         this.busy = false;
       }
@@ -148,7 +144,8 @@
     }
 
     async ask(what, query) {
-      return (await fetch(`${this.route}/${what}?${query}`)).json();
+      const reply = await fetch(`${this.route}/${what}?${query}`);
+      return reply.ok ? reply.json() : { refusal: "This view could not be computed. Reload the page." };
     }
 
     async draw(query) {

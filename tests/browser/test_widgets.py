@@ -111,17 +111,6 @@ def test_moved_points_stand_where_a_fresh_page_draws_them(page, path, name, end)
     assert moved == drawing(opened(page, page.url))
 
 
-def test_a_lost_server_is_said_and_the_view_catches_up(page, problems):
-    opened(page, "/densities")
-    page.route("**/widgets/densities/view*", lambda route: route.abort())
-    thumb(page, "percentile").press("End")
-    expect(page.locator(".widget-sentence")).to_contain_text("does not answer")
-    page.unroute("**/widgets/densities/view*")
-    expect_view(page, percentile=99)
-    assert all("ERR_FAILED" in problem for problem in problems)
-    problems.clear()
-
-
 def test_nonsense_in_the_address_gives_the_defaults(page):
     nonsense = "percentile=400&b=nan&a=<i>&tau=1&tau=2&models=none&pinned=x&sample=-1&present=x"
     expect_view(opened(page, f"/densities?{nonsense}"))
