@@ -15,7 +15,7 @@ import dash
 
 import pages
 from components.cache import cache
-from components.lab import picker
+from components.lab import download as simulated_tables
 from components.shell import shell, show_failure
 from components.web import compression, files, guards, visitor
 from components.widgets import routes as widgets
@@ -70,7 +70,7 @@ def build(settings: Settings, store: Store) -> dash.Dash:
     compression.install(app.server)
     guards.install(app.server, settings)
     visitor.install(app.server, store, settings)
-    for routes in (files.routes, widgets.routes, picker.routes):
+    for routes in (files.routes, widgets.routes, simulated_tables.routes):
         app.server.register_blueprint(routes)
     cache.init_app(app.server)
     return app

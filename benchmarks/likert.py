@@ -19,7 +19,8 @@ from benchmarks import likert_published as published
 from benchmarks.harness import peak_megabytes, report, seconds
 from core.likert.analysis import analyse
 from core.likert.checks.psis import leave_one_out
-from core.likert.coding import MISSING, code
+from core.likert.coded import MISSING
+from core.likert.coding import code
 from core.likert.comparison import compare
 from core.likert.fitting import fit, warm
 from core.likert.models import Specification

@@ -6,7 +6,7 @@ import pandas as pd
 from core.instrument.importing import read_instrument
 from core.instrument.scoring.analysis import score
 from core.instrument.scoring.request import ScoreRequest
-from core.likert.models import category_probabilities
+from core.likert.curves import category_probabilities
 from core.runs.requests import Request
 from core.tables.reading import Reading
 

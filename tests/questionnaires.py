@@ -8,7 +8,8 @@ from scipy.special import chdtri, logsumexp, ndtri
 from scipy.stats import multivariate_normal, multivariate_t, qmc
 
 from core.instrument.fitting import blocks_of
-from core.likert.models import MODELS, category_probabilities
+from core.likert.curves import category_probabilities
+from core.likert.models import MODELS
 from core.slider.families.registry import FAMILIES
 from core.tables.responses import Item, Responses
 

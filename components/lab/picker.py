@@ -1,46 +1,21 @@
-"""One table of a study: a look at its answers, its download, and its way to `/data`.
-
-No table is stored. Its address holds the study's settings, from which it is drawn again.
-"""
+"""The card that picks one table of a study, shows its answers and takes it to `/data`."""
 
 import io
 from typing import Any
 
 import dash_mantine_components as dmc
-import flask
 from dash import Input, Output, State, callback, dcc, html
 
 from components.elements import card, download_link, go_to, notice
 from components.graph import graph
 from components.lab import figures
+from components.lab.download import TABLE_PATH, table_file
 from components.lab.form import changed_settings, path_of, request_from
 from components.lab.wording import name
 from components.web.visitor import workspace
 from core.errors import InputError
 from core.slider.lab.generators import described
 from core.slider.lab.request import LabRequest
-
-_PATH = "/simulation/table.csv"
-
-routes = flask.Blueprint("simulation", __name__)
-
-
-def _file(request: LabRequest, condition: int, replication: int) -> tuple[str, bytes]:
-    frame = request.table(condition, replication).frame()
-    content = frame.to_csv(index=False, lineterminator="\n").encode()
-    return f"simulated-condition-{condition}-replication-{replication}.csv", content
-
-
-@routes.get(_PATH)
-def download() -> flask.Response:
-    query = flask.request.args
-    try:
-        numbers = (int(query.get(key, 1)) for key in ("condition", "replication"))
-        file_name, content = _file(request_from(query), *numbers)
-    except ValueError as error:
-        refusal = error if isinstance(error, InputError) else "Give whole numbers for the table."
-        return flask.Response(str(refusal), 400, mimetype="text/plain")
-    return flask.send_file(io.BytesIO(content), as_attachment=True, download_name=file_name)
 
 
 def condition_options(request: LabRequest) -> list[Any]:
@@ -100,7 +75,7 @@ def _preview(study: dict[str, str] | None, *choice: Any) -> Any:
         graph(figures.answer_shares(table, model), "The share of answers at each value"),
         graph(figures.answers_by_trait(table, model), "One item's answers against the true trait"),
     ]
-    address = path_of(request, _PATH, condition=condition, replication=replication)
+    address = path_of(request, TABLE_PATH, condition=condition, replication=replication)
     ways = [
         download_link("Download this table", address),
         html.Button("Open it as my data", id="simulation-open", className="button quiet"),
@@ -125,5 +100,5 @@ def _preview(study: dict[str, str] | None, *choice: Any) -> Any:
 )
 def _open_as_data(clicks: int | None, study: dict[str, str], *choice: Any) -> None:
     if clicks:
-        file_name, content = _file(*_chosen(study, *choice))
+        file_name, content = table_file(*_chosen(study, *choice))
         go_to(f"/data?upload={workspace().uploads.add(file_name, io.BytesIO(content)).id}")

@@ -8,7 +8,7 @@ from dash import html
 
 from components.likert.panels import MODEL_LABELS, structure_labels
 from components.selects import options
-from core.likert.coding import sample_size
+from core.likert.limits import sample_size
 from core.likert.workflow.groups import describe_covariates
 from core.measurement.correlations import Correlations
 from core.measurement.survey import Survey

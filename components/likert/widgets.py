@@ -11,7 +11,7 @@ from components.plot_parts import titled
 from components.theme import MUTED, colour
 from components.widgets.controls import Choice, Slider
 from components.widgets.widget import Preset, Values, View, Widget
-from core.likert.models import category_probabilities, information, score_moments
+from core.likert.curves import category_probabilities, information, score_moments
 
 _TRAIT = np.linspace(-4, 4, 161)
 _FAR_AND_FINE = np.linspace(-16, 16, 1281)

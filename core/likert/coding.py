@@ -1,93 +1,20 @@
 """From responses to the integers that a model sees, refusing what it cannot fit."""
 
-from collections import Counter
-from dataclasses import dataclass, replace
-from typing import Self
-
 import numpy as np
 from numpy.typing import NDArray
 
 from core.errors import InputError
+from core.likert.coded import MISSING, Coded
+from core.likert.covariates import check_groups_vary, dummies, rows_with_covariates
 from core.likert.fit_record import Answered, FittedItem
+from core.likert.limits import LIMITS, MAX_CATEGORIES, drawn, sample_size
 from core.likert.models import Specification
-from core.measurement.screening import Limits, varying
+from core.measurement.screening import varying
 from core.records import fingerprint
 from core.tables.phrases import listed
 from core.tables.responses import Responses
 
-LIMITS = Limits(least_persons=10, most_items=200, most_answers=500_000, most_dimensions=16)
-MAX_PERSON_TRAITS = 60_000
-"""Persons times dimensions."""
-SAMPLE_SHARE = 0.3
-"""Of the limits, what a sample fills. That pins the items down, in a fraction of the time."""
-_KEPT_OF_A_LEVEL = 100
-MAX_CATEGORIES = 11
-MAX_LEVELS = 10
-MIN_LEVEL_PERSONS = 5
-
-MISSING = -1
 SINGLE_TRAIT = "trait"
-
-
-@dataclass(frozen=True)
-class Level:
-    """A level of a covariate that gets a dummy variable."""
-
-    covariate: str
-    name: str
-    reference: str
-    persons: int
-    reference_persons: int
-
-
-@dataclass(frozen=True)
-class Coded:
-    """The persons and items of one fit."""
-
-    items: tuple[FittedItem, ...]
-    dimensions: tuple[str, ...]
-    categories: NDArray[np.int8]
-    """(items, persons): from 0, or `MISSING`."""
-    scale: NDArray[np.int64]
-    """(items,): items with the same declared categories have the same number."""
-    levels: tuple[Level, ...]
-    design: NDArray[np.float64]
-    """(persons, levels): the dummy variables."""
-    rows: NDArray[np.int64]
-    """(persons,): each person's row in the input."""
-    input_rows: int
-    answered: Answered
-    notes: tuple[str, ...]
-
-    @property
-    def persons(self) -> int:
-        return len(self.rows)
-
-    @property
-    def names(self) -> tuple[str, ...]:
-        return tuple(item.name for item in self.items)
-
-    @property
-    def dimension(self) -> NDArray[np.int64]:
-        return np.array([item.dimension for item in self.items])
-
-    @property
-    def category_counts(self) -> NDArray[np.int64]:
-        """(items,): K for each item."""
-        return np.array([len(item.categories) for item in self.items])
-
-    @property
-    def frequencies(self) -> NDArray[np.int64]:
-        """(items, most categories): how often each category was chosen."""
-        most = self.category_counts.max()
-        return np.array(
-            [np.bincount(row[row != MISSING], minlength=most) for row in self.categories]
-        )
-
-    def without_answer(self, item: int, person: int) -> Self:
-        categories = self.categories.copy()
-        categories[item, person] = MISSING
-        return replace(self, categories=categories)
 
 
 def require_likert(responses: Responses) -> None:
@@ -100,11 +27,11 @@ def code(responses: Responses, specification: Specification) -> Coded:
     require_likert(responses)
     responses, notes = varying(responses, keep_lone_answers=True)
     input_rows, answering = len(responses.answers), responses.answering
-    rows = _rows_with_covariates(responses, specification, answering, notes)
+    rows = rows_with_covariates(responses, specification, answering, notes)
     eligible, dimensions = len(rows), dimensions_of(responses, specification)[0]
     if size := sample_size(np.isfinite(responses.answers)[rows], len(dimensions)):
-        rows = _drawn(responses, specification, rows, size)
-    levels, design = _dummies(responses, specification, rows)
+        rows = drawn(responses, specification, rows, size)
+    levels, design = dummies(responses, specification, rows)
     responses = responses.model_copy(update={"answers": responses.answers[rows]})
     responses, among_these = varying(responses, keep_lone_answers=True)
     notes += among_these
@@ -137,112 +64,14 @@ def code(responses: Responses, specification: Specification) -> Coded:
         ),
         notes=tuple(notes),
     )
-    _check_groups_vary(coded)
+    check_groups_vary(coded)
     return coded
-
-
-def sample_size(given: NDArray[np.bool_], dimensions: int) -> int:
-    """For (persons, items) past the sampler's limits, how many persons it takes. Otherwise 0."""
-    persons = given.any(axis=1).sum()
-    excess = max(given.sum() / LIMITS.most_answers, persons * dimensions / MAX_PERSON_TRAITS)
-    return int(round(SAMPLE_SHARE * persons / excess, -2)) if excess > 1 else 0
-
-
-def _drawn(
-    responses: Responses, specification: Specification, rows: NDArray[np.int64], size: int
-) -> NDArray[np.int64]:
-    """The same for every model, so that fits can be ranked. Small groups are not thinned out."""
-    shuffled = np.random.default_rng(0).permutation(rows)
-    kept = [shuffled[:size]]
-    for covariate in specification.dif:
-        values = np.array(responses.covariates[covariate], dtype=object)[shuffled]
-        kept += [shuffled[values == level][:_KEPT_OF_A_LEVEL] for level in set(values)]
-    return np.unique(np.concatenate(kept))
 
 
 def _answers_fingerprint(
     responses: Responses, categories: NDArray[np.int8], rows: NDArray[np.int64]
 ) -> str:
     return fingerprint(responses.names, categories.tobytes().hex(), rows.tolist())
-
-
-def _rows_with_covariates(
-    responses: Responses, specification: Specification, rows: NDArray[np.int64], notes: list[str]
-) -> NDArray[np.int64]:
-    for covariate in specification.dif:
-        if covariate not in responses.covariates:
-            known = listed(list(responses.covariates)) or "none"
-            raise InputError(f"There is no covariate {covariate}. The table's covariates: {known}.")
-        values = responses.covariates[covariate]
-        counts = Counter(values[row] for row in rows)
-        missing = counts.pop(None, 0)
-        if len(counts) > MAX_LEVELS:
-            raise InputError(
-                f"{covariate} has {len(counts)} levels, and DIF takes at most {MAX_LEVELS}. "
-                "Group its values into a few levels."
-            )
-        rare = {level: count for level, count in counts.items() if count < MIN_LEVEL_PERSONS}
-        if missing:
-            notes.append(f"Persons left out of this fit for having no {covariate}: {missing}.")
-        if rare:
-            # The levels go unnamed: a shared link shows this, and a rare one points to a person.
-            notes.append(
-                f"Persons left out of this fit because their level of {covariate} "
-                f"has under {MIN_LEVEL_PERSONS} persons: "
-                f"{sum(rare.values())}."
-            )
-        usable = counts.keys() - rare.keys()
-        rows = np.array([row for row in rows if values[row] in usable], dtype=np.int64)
-    return rows
-
-
-def _dummies(
-    responses: Responses, specification: Specification, rows: NDArray[np.int64]
-) -> tuple[tuple[Level, ...], NDArray[np.float64]]:
-    levels, columns = [], []
-    for covariate in specification.dif:
-        values = np.array([responses.covariates[covariate][row] for row in rows])
-        counts = Counter(sorted(values.tolist()))
-        if len(counts) < 2:
-            raise InputError(
-                f"{covariate} has {'only one' if counts else 'no'} level with at least "
-                f"{MIN_LEVEL_PERSONS} persons, so there are no groups to compare. "
-                "Choose another covariate."
-            )
-        reference = specification.references.get(covariate, counts.most_common(1)[0][0])
-        if reference not in counts:
-            raise InputError(
-                f"{reference} cannot be the reference for {covariate}. "
-                f"Choose one of {listed(list(counts))}."
-            )
-        for name in counts:
-            if name != reference:
-                levels.append(Level(covariate, name, reference, counts[name], counts[reference]))
-                columns.append(values == name)
-    design = np.array(columns, dtype=float).reshape(len(levels), len(rows)).T
-    with_intercept = np.column_stack([np.ones(len(rows)), design])
-    if levels and np.linalg.matrix_rank(with_intercept) <= len(levels):
-        raise InputError(
-            f"{' and '.join(specification.dif)} divide the persons in the same way, so their "
-            "effects cannot be told apart. Test them one at a time."
-        )
-    return tuple(levels), design
-
-
-def _check_groups_vary(coded: Coded) -> None:
-    """A group at one end of every scale would make a flat prior's posterior improper."""
-    given = coded.categories != MISSING
-    above_floor = coded.categories.max(axis=0) > 0
-    below_ceiling = (given & (coded.categories < coded.category_counts[:, None] - 1)).any(axis=0)
-    for level, dummy in zip(coded.levels, coded.design.T, strict=True):
-        siblings = [other.covariate == level.covariate for other in coded.levels]
-        in_reference = ~coded.design[:, siblings].any(axis=1)
-        for name, members in ((level.name, dummy > 0), (level.reference, in_reference)):
-            if not (above_floor[members].any() and below_ceiling[members].any()):
-                raise InputError(
-                    f"Everybody whose {level.covariate} is {name} gave the same extreme answer to "
-                    "every item, so that group's level has no finite estimate. Leave them out."
-                )
 
 
 def dimensions_of(

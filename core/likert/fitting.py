@@ -11,7 +11,8 @@ from core.likert.checks.joint_draws import JointDraws, spread_evenly
 from core.likert.checks.loo import integrated_loo, refitted_elpd
 from core.likert.checks.reliability import reliability
 from core.likert.checks.replication import Replication, replicate
-from core.likert.coding import MISSING, Coded, code
+from core.likert.coded import MISSING, Coded
+from core.likert.coding import code
 from core.likert.comparison import standard_error
 from core.likert.density.layout import lay_out
 from core.likert.fit_record import (

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from core.likert.coding import Coded
+from core.likert.coded import Coded
 from core.likert.density.layout import (
     BIFACTOR,
     DIFFERENCES,

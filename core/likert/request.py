@@ -4,7 +4,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, FiniteFloat, StringConstraints, field_validator, model_validator
 
-from core.likert.coding import LIMITS
+from core.likert.limits import LIMITS
 from core.likert.models import DifForm, ModelKey, Priors, Specification, StructureKey, Targets
 from core.records import Record
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from core.likert.coding import Coded
+from core.likert.coded import Coded
 from core.likert.density.layout import PERSONS
 from core.likert.fit_record import Estimates, PersonScores
 from core.likert.items import OrdinalItems, nearest_codes

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from core.likert.models import Link, category_probabilities
+from core.likert.curves import category_probabilities
+from core.likert.models import Link
 from core.records import Record
 from core.tables.responses import Item, Responses
 

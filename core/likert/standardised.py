@@ -10,9 +10,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from core.likert.checks.joint_draws import spread_evenly
+from core.likert.curves import information
 from core.likert.density.layout import PERSONS
 from core.likert.fit_record import Contrast, Curves, Estimate, Estimates, ItemParameters
-from core.likert.models import Link, information
+from core.likert.models import Link
 from core.likert.posterior import Posterior
 from core.likert.sampling.sampler import Sample
 from core.numerics.arrays import Floats

@@ -18,8 +18,9 @@ from components.measurement import plots
 from components.measurement.plots import TRAIT, trait_colour
 from components.plot_parts import titled, upright
 from components.theme import INK, MUTED, WARNING, colour, translucent
+from core.likert.curves import category_probabilities
 from core.likert.fit_record import MEAN_SQUARE_RANGE, Contrast, Estimates, Fit
-from core.likert.models import MODELS, category_probabilities
+from core.likert.models import MODELS
 
 _EDGES = np.arange(-4.125, 4.2, 0.25)
 _WARNED = {"color": WARNING, "symbol": "diamond", "size": 10}

@@ -14,9 +14,10 @@ from numpy.typing import NDArray
 
 from core.likert.checks.joint_draws import JointDraws, fill_probabilities, spread_evenly
 from core.likert.checks.psis import leave_one_out
-from core.likert.coding import MISSING, Coded
+from core.likert.coded import MISSING, Coded
+from core.likert.curves import information
 from core.likert.density.kernel import kernel
-from core.likert.models import Link, information
+from core.likert.models import Link
 from core.numerics.arrays import Floats
 from core.numerics.vector_math import average, dot, exponentiate
 from core.work import side_by_side

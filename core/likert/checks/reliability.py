@@ -9,9 +9,10 @@ from numpy.typing import NDArray
 from scipy.special import factorial
 
 from core.likert.checks.joint_draws import spread_evenly
+from core.likert.curves import category_probabilities, score_moments, trait_quadrature
 from core.likert.density.layout import PERSONS
 from core.likert.fit_record import Estimate, Estimates, Reliability, TraitReliability
-from core.likert.models import Link, category_probabilities, score_moments, trait_quadrature
+from core.likert.models import Link
 from core.likert.standardised import Standardised, pooled
 from core.measurement import precision
 from core.measurement.factors import extracted

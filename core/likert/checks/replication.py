@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from core.likert.checks.joint_draws import JointDraws, fill_probabilities, spread_evenly
-from core.likert.coding import Coded
+from core.likert.coded import Coded
 from core.likert.density.kernel import kernel
 from core.likert.density.likelihood import Answers, Terms, by_pattern
 from core.likert.fit_record import Estimates, ItemFit, PredictiveCounts

@@ -11,8 +11,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from core.likert.coding import MAX_CATEGORIES, MISSING, Coded
+from core.likert.coded import MISSING, Coded
 from core.likert.density.likelihood import SCRATCH_ROWS, Answers, Terms, sort_answers
+from core.likert.limits import MAX_CATEGORIES
 from core.likert.models import MODELS, Specification
 from core.numerics.arrays import Floats
 

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from core.likert.coding import MISSING, Coded
+from core.likert.coded import MISSING, Coded
 from core.numerics.arrays import Floats
 from core.numerics.vector_math import (
     LARGEST_EXPONENT,

@@ -7,7 +7,7 @@ from collections import deque
 import numpy as np
 from numpy.typing import NDArray
 
-from core.likert.coding import Coded
+from core.likert.coded import Coded
 from core.likert.density.joint import bind
 from core.likert.density.layout import Layout, new_workspace
 from core.likert.posterior import snapshot

@@ -13,7 +13,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from core.likert.coding import Coded
+from core.likert.coded import Coded
 from core.likert.density.layout import Layout, new_workspace
 from core.likert.models import Targets
 from core.likert.posterior import Posterior, Snapshot, snapshot

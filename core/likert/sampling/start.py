@@ -4,7 +4,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from core.likert.coding import MISSING, Coded
+from core.likert.coded import MISSING, Coded
 from core.likert.density.layout import (
     DISCRIMINATIONS,
     FIRST_SCALE,

@@ -6,17 +6,9 @@ from collections.abc import Collection, Sequence
 import numpy as np
 
 from core.likert.comparison import NEGLIGIBLE_ELPD, compare
+from core.likert.curves import category_probabilities, score_moments, trait_quadrature
 from core.likert.fit_record import Fit
-from core.likert.models import (
-    MODELS,
-    STRUCTURES,
-    ModelKey,
-    Specification,
-    StructureKey,
-    category_probabilities,
-    score_moments,
-    trait_quadrature,
-)
+from core.likert.models import MODELS, STRUCTURES, ModelKey, Specification, StructureKey
 from core.likert.result import Strength
 from core.likert.workflow.advice import Advice
 from core.measurement.structure import Structure

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from core.likert.coding import MAX_LEVELS, MIN_LEVEL_PERSONS, code
+from core.likert.coding import code
+from core.likert.covariates import MAX_LEVELS, MIN_LEVEL_PERSONS
 from core.likert.fit_record import Contrast, Fit
 from core.likert.models import Specification
 from core.likert.result import Covariate

@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from typing import Any, TypeVar
 
-from core.likert.coding import LIMITS, code, require_likert
+from core.likert.coding import code, require_likert
+from core.likert.limits import LIMITS
 from core.likert.models import Specification
 from core.likert.request import LikertRequest
 from core.likert.result import LikertResult

@@ -7,7 +7,7 @@ from core.instrument.fitting import fit
 from core.instrument.importing import read_instrument
 from core.instrument.scale import t_score
 from core.instrument.sums import sum_tables
-from core.likert.models import category_probabilities
+from core.likert.curves import category_probabilities
 from tests.instruments import parameters, saved
 from tests.questionnaires import draw
 from tests.seeds import seeded

@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 
 from core.errors import InputError
-from core.likert.coding import MISSING, code
+from core.likert.coded import MISSING
+from core.likert.coding import code
 from core.likert.models import Specification
 from core.likert.simulation import TrueItem, simulate
 

@@ -7,7 +7,7 @@ from components.document import tables
 from components.likert import form
 from components.likert.document import document
 from components.likert.sections import findings
-from core.likert import coding
+from core.likert import coding, limits
 from core.likert.fitting import fit
 from core.likert.models import Specification
 from core.likert.simulation import TrueItem, simulate
@@ -85,7 +85,7 @@ def test_a_dif_fit_scores_everybody_on_one_scale_and_a_wider_group_shows_no_dif(
 
 @pytest.mark.parametrize(("model", "structure"), [("grm", "correlated"), ("grsm", "bifactor")])
 def test_past_the_limits_everybody_is_scored_from_a_sample(monkeypatch, model, structure):
-    monkeypatch.setattr(coding, "MAX_PERSON_TRAITS", 4000)
+    monkeypatch.setattr(limits, "MAX_PERSON_TRAITS", 4000)
     link = "cumulative" if model == "grm" else "adjacent"
     responses, truth = simulate(items("abc", 4), 3000, seeded(0), link=link, missing=0.05)
     responses = unnamed(responses)

@@ -5,7 +5,8 @@ from hypothesis import strategies as st
 from scipy.special import expit
 
 from core.errors import InputError
-from core.likert.models import Priors, Specification, category_probabilities, information
+from core.likert.curves import category_probabilities, information
+from core.likert.models import Priors, Specification
 
 links = st.sampled_from(["cumulative", "adjacent"])
 thresholds = st.lists(st.floats(0.1, 1), min_size=1, max_size=10).map(lambda x: np.cumsum(x) - 2)

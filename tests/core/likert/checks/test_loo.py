@@ -4,8 +4,10 @@ from scipy import stats
 
 from core.likert.checks.joint_draws import JointDraws
 from core.likert.checks.loo import refitted_elpd
-from core.likert.coding import MISSING, code
-from core.likert.models import Specification, category_probabilities
+from core.likert.coded import MISSING
+from core.likert.coding import code
+from core.likert.curves import category_probabilities
+from core.likert.models import Specification
 from core.likert.simulation import TrueItem, simulate
 from tests.seeds import seeded
 

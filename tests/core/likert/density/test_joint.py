@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 from scipy import special, stats
 
-from core.likert.coding import MISSING, code
+from core.likert.coded import MISSING
+from core.likert.coding import code
 from core.likert.density.joint import bind
 from core.likert.density.layout import PRECISION, PULL, lay_out, new_workspace
 from core.likert.models import MODELS, STRUCTURES, Priors, Specification
