@@ -13,6 +13,7 @@ from typing import Any, NoReturn
 
 from components.terminal.command import AnalysisCommand, Output, printable
 from components.terminal.commands import COMMANDS, SEED, refusal_text
+from components.terminal.console import prepare_streams, remark, show
 from core.errors import InputError
 
 _REFUSED = 2
@@ -32,6 +33,9 @@ class _Parser(ArgumentParser):
             return self.parse_known_intermixed_args(args, namespace)
         finally:
             self.intermixed = True
+
+    def print_help(self, file: Any = None) -> None:
+        show(self.format_help(), end="")
 
     def error(self, message: str) -> NoReturn:
         raise InputError(f"{message[0].upper()}{message[1:]}. See `{self.prog} --help`.")
@@ -122,14 +126,11 @@ def _run(words: list[str]) -> str:
     """Run a command and print its output. Returns the refusal, if there is one."""
     try:
         arguments = build_parser().parse_args(words)
-        output = arguments.run_command(arguments)
-    except InputError as error:
+        if (output := arguments.run_command(arguments)) is None:
+            return ""
+        show(json.dumps(_plain(output.data)) if arguments.json else printable(output.text))
+    except (InputError, OSError) as error:
         return refusal_text(error)
-    except OSError as error:
-        return f"{error.filename}: {error.strerror}." if error.filename else f"{error}."
-    if output is None:
-        return ""
-    print(json.dumps(_plain(output.data)) if arguments.json else printable(output.text))
     return output.refusal
 
 
@@ -139,12 +140,13 @@ def main(argv: Sequence[str] | None = None) -> int:
         words.insert(0, "serve")
     # Before NumPy loads, so that threads which `core.work` would hold back are never started.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    prepare_streams()
     try:
         refusal = _run(words)
     except KeyboardInterrupt:
         return _INTERRUPTED
     if refusal:
-        print(f"scalewright: {printable(refusal)}", file=sys.stderr)
+        remark(f"scalewright: {printable(refusal)}")
     return _REFUSED if refusal else 0
 
 

@@ -1,5 +1,5 @@
 """Gives `gunicorn app:server` the settings that `scalewright serve` uses."""
 
-from components.web.serving import GUNICORN
+from components.web.servers import GUNICORN
 
 globals().update(GUNICORN)

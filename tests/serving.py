@@ -32,6 +32,14 @@ def wait_for(condition, seconds=120, pause=0.05):
     return value
 
 
+def all_gone(processes):
+    def alive(process):
+        with suppress(psutil.NoSuchProcess):
+            return process.status() != psutil.STATUS_ZOMBIE
+
+    return wait_for(lambda: not any(map(alive, processes)), seconds=20)
+
+
 class Server:
     """`scalewright serve` on a free loopback port. Keywords become SCALEWRIGHT_* settings."""
 

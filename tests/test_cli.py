@@ -2,6 +2,7 @@ import json
 import shlex
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -72,10 +73,20 @@ def test_the_saved_request_and_the_shown_command_give_the_same_numbers(scalewrig
     assert {"report.html", "tables.xlsx"} < {path.name for path in (tmp_path / "out").iterdir()}
 
 
-def test_the_shown_command_keeps_names_as_text():
-    request = Request.checked(analysis={"kind": "slider"}, reading={"items": ["$(x) y", "it's"]})
-    words = shlex.split(command_line(request, "-a b.csv"))
-    assert words == ["scalewright", "slider", "./-a b.csv", "--items", "$(x) y", "it's"]
+@pytest.mark.parametrize(
+    ("file", "item", "shown"),
+    [
+        ("-a b.csv", "it's a,b & θ*", 'slider "./-a b.csv" --items "it\'s a,b & θ*"'),
+        *(
+            ("a.csv", item, "run request.json a.csv")
+            for item in ("$(x) y", "`x`", "%PATH%", 'a"b', "a”b", "a!b", "a\\", "a\nb")
+        ),
+        ("$x.csv", "a", "run request.json FILE"),
+    ],
+)
+def test_the_shown_command_keeps_names_as_text_in_every_shell(file, item, shown):
+    request = Request.checked(analysis={"kind": "slider"}, reading={"items": [item]})
+    assert command_line(request, file) == f"scalewright {shown}"
 
 
 def test_a_batch_goes_on_past_a_bad_table_and_is_saved(scalewright, tmp_path):
@@ -114,3 +125,45 @@ def test_out_overwrites_only_its_own_files(scalewright, tmp_path):
         assert instead.name in err
         assert (instead / "report.html").exists()
     assert len(Workspace(Store(tmp_path / "home"), Settings(), "", keeper=True).analyses()) == 2
+
+
+def test_a_batch_takes_wildcards_and_names_that_differ_in_case(scalewright, tmp_path):
+    (tmp_path / "[1]").mkdir()
+    (tmp_path / "[1]/Slider.csv").touch()
+    code, out, _ = scalewright("slider", "[1]/*.csv", "s?ider.csv", "gone.csv", *QUICK, "--json")
+    tables = strict(out)["tables"]
+    assert (code, list(tables)) == (2, ["1-Slider.csv", "2-slider.csv", "gone.csv"])
+    assert "models" in tables["2-slider.csv"]
+
+
+def test_a_workbook_that_is_open_elsewhere_costs_no_result(scalewright, tmp_path, monkeypatch):
+    scalewright("slider", "slider.csv", *QUICK, "--out", "out")
+    plain = Path.open
+
+    def like_excel(path, *arguments, **keywords):
+        if path == Path("out/tables.xlsx"):
+            raise PermissionError
+        return plain(path, *arguments, **keywords)
+
+    monkeypatch.setattr(Path, "open", like_excel)
+    code, _, err = scalewright("slider", "slider.csv", *QUICK, "--out", "out")
+    (instead,) = (tmp_path / "out").glob("results-*/tables.xlsx")
+    assert code == 2
+    assert instead.parent.name in err
+
+
+def test_an_unusable_data_folder_is_refused_before_the_analysis(scalewright, monkeypatch):
+    monkeypatch.setenv("SCALEWRIGHT_HOME", "slider.csv/home")
+    monkeypatch.setattr("components.terminal.running.run", pytest.fail)
+    code, _, err = scalewright("slider", "slider.csv", "--save")
+    assert code == 2
+    assert "Set SCALEWRIGHT_HOME" in err
+
+
+def test_a_result_that_cannot_be_saved_is_printed_and_written(scalewright, tmp_path, monkeypatch):
+    Store(tmp_path / "home")
+    monkeypatch.setattr("core.runs.store.nearly_full", lambda folder: True)
+    code, out, err = scalewright("slider", "slider.csv", *QUICK, "--json", "--save", "--out", "out")
+    assert (code, "disk is full" in err, "Saved" in err) == (2, True, False)
+    assert "linear" in strict(out)["models"]
+    assert (tmp_path / "out/report.html").exists()

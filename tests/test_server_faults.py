@@ -5,9 +5,8 @@ import signal
 import socket
 import subprocess
 import sys
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 
-import psutil
 import pytest
 from distributed import Security
 
@@ -21,7 +20,7 @@ from core.runs.settings import Settings
 from core.runs.store import Store
 from core.runs.workspace import Workspace
 from tests.folders import ROOT
-from tests.serving import COMMAND, Server, wait_for
+from tests.serving import COMMAND, Server, all_gone, wait_for
 from tests.visitor import Visitor
 
 pytestmark = [
@@ -60,14 +59,6 @@ def under_way(workspace):
     key = workspace.submit(LONG)
     wait_for(lambda: workspace.analysis(key).fraction > 0)
     return key
-
-
-def all_gone(processes):
-    def alive(process):
-        with suppress(psutil.NoSuchProcess):
-            return process.status() != psutil.STATUS_ZOMBIE
-
-    return wait_for(lambda: not any(map(alive, processes)), seconds=20)
 
 
 def free_port():

@@ -1,7 +1,7 @@
 """Every command, and the command line that would make a given request."""
 
-import shlex
-from collections.abc import Sequence
+import re
+from collections.abc import Iterable, Sequence
 from importlib import import_module
 from itertools import chain
 from typing import TYPE_CHECKING
@@ -14,6 +14,8 @@ if TYPE_CHECKING:
     from core.runs.requests import Request
 
 _LONGEST_ANSWER = 120
+_PLAIN = re.compile(r"[\w./:+-][\w./:=+-]*")
+_SPECIAL_IN_QUOTES = re.compile(r'["“”„$`%!]|\\(\\|$)')
 _AREAS = ("tables", "check", "score", "slider", "likert", "design", "lab")
 
 COMMANDS: list[Command | AnalysisCommand] = [
@@ -27,16 +29,31 @@ def command_for(kind: str) -> AnalysisCommand:
     return next(c for c in COMMANDS if isinstance(c, AnalysisCommand) and c.kind == kind)
 
 
-def refusal_text(error: InputError) -> str:
+def _typed(words: Iterable[str]) -> str | None:
+    """The words as sh, cmd and PowerShell all read them, or None if no spelling suits all three.
+
+    A report travels, so the machine that made it says nothing of its reader's shell.
+    """
+    quoted = []
+    for word in words:
+        if not word or not word.isprintable() or _SPECIAL_IN_QUOTES.search(word):
+            return None
+        quoted.append(word if _PLAIN.fullmatch(word) else f'"{word}"')
+    return " ".join(quoted)
+
+
+def refusal_text(error: InputError | OSError) -> str:
     """The message, and the flags that give each of its answers or else set its fields."""
+    if isinstance(error, OSError):
+        return f"{error.filename}: {error.strerror}." if error.filename else f"{error}."
     analyses = [command for command in COMMANDS if isinstance(command, AnalysisCommand)]
     every = [option for c in analyses for option in (*(c.table_options or ()), *c.options)]
     options = {option.field: option for option in every[::-1]}
     ways = []
     for label, changes in error.answers.items():
         spelt = [options[field].words(new) for field, new in changes.items()]
-        flags = shlex.join(word for words in spelt for word in words or ())
-        if all(spelt) and len(flags) <= _LONGEST_ANSWER:
+        flags = _typed(word for words in spelt for word in words or ())
+        if all(spelt) and flags is not None and len(flags) <= _LONGEST_ANSWER:
             ways.append(f"{flags} ({label})")
     if len(ways) > 1:
         return f"{error} Use one of: {'; '.join(ways)}."
@@ -66,8 +83,7 @@ def command_line(request: "Request", file_name: str) -> str:
     reading = _words(request.reading, command.table_options or ())
     subject = {own.field: own.words(None) or [] for own in filter(None, [command.subject])}
     analysis = _words(request.analysis, [*command.options, SEED], *subject)
-    if reading is None or analysis is None:
-        return shlex.join(["scalewright", "run", "request.json", *file])
-    return shlex.join(
-        ["scalewright", command.name, *chain(*subject.values()), *file, *reading, *analysis]
-    )
+    start = ["scalewright", command.name, *chain(*subject.values()), *file]
+    whole = None if reading is None or analysis is None else _typed([*start, *reading, *analysis])
+    rerun = ["scalewright", "run", "request.json"]
+    return whole or _typed([*rerun, *file]) or " ".join([*rerun, "FILE"])

@@ -14,6 +14,7 @@ from components.terminal.command import (
     mapping_option,
     read_file,
 )
+from components.terminal.console import expanded
 from components.terminal.tables import TABLE_OPTIONS
 from core.errors import InputError
 
@@ -107,7 +108,7 @@ def _score(arguments: Namespace) -> Output:
         vars(arguments).update(length=None, cut=None, pin=None, bar=None)
         return _shorten(arguments)
     request = request_from(SCORE, arguments)
-    entries = [Entry.of_file(request, path) for path in arguments.files]
+    entries = [Entry.of_file(request, path) for path in expanded(arguments.files)]
     if later := arguments.later:
         entries = [replace(e, prepare=partial(_both, request, e.name, later)) for e in entries]
     return run_entries(entries, arguments)

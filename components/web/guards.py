@@ -1,6 +1,7 @@
 """What keeps other sites away from the server, and the server's pages away from other sites."""
 
 import ipaddress
+import mimetypes
 import socket
 from collections.abc import Callable, Iterable
 from typing import Any
@@ -41,6 +42,10 @@ def _under_prefix(application: Callable[..., Any], prefix: str) -> Callable[...,
 
 
 def install(server: flask.Flask, settings: Settings) -> None:
+    # With `nosniff`, a browser runs no script that is sent as text, which is what some Windows
+    # registries call it. A new table holds Python's own types, and none of the machine's.
+    for extension, kind in mimetypes.MimeTypes().types_map[True].items():
+        mimetypes.add_type(kind, extension)
     own = socket.gethostname().lower()
     names = {"localhost", own, f"{own}.local", *settings.hosts.lower().replace(",", " ").split()}
 

@@ -1,30 +1,15 @@
-"""Serving the app with a production server: gunicorn, or waitress on Windows."""
+"""Serving the app: the port, what is printed, and the choice of a server."""
 
 import errno
 import socket
 import sys
-from collections.abc import Callable
-from typing import Any
 
+from components.terminal.console import show
+from components.web.servers import Load, with_gunicorn, with_waitress
 from components.web.visitor import is_loopback, keeper_path
 from core.errors import InputError
-from core.runs.settings import Settings, cores
+from core.runs.settings import Settings
 from core.runs.store import Store
-
-THREADS = 8
-
-GUNICORN: dict[str, Any] = {
-    "workers": min(cores(), 4),
-    "worker_class": "gthread",
-    "threads": THREADS,
-    "timeout": 120,
-    "graceful_timeout": 3,
-    "keepalive": 30,
-    # /data keeps its corrections in the address. This is the most that gunicorn allows.
-    "limit_request_line": 8190,
-    "loglevel": "warning",
-    "control_socket_disable": True,
-}
 
 
 def _listen(host: str, port: int) -> socket.socket:
@@ -45,33 +30,17 @@ def address_of(host: str, port: int, settings: Settings) -> str:
     return f"http://{shown}:{port}{settings.prefix}"
 
 
-def serve(host: str, port: int, load: Callable[[], Callable[..., Any]]) -> None:
+def serve(host: str, port: int, load: Load) -> None:
     """Serve until stopped. `load` builds the app, in each web process."""
     settings = Settings.from_environment()
     store = Store(settings.home)
     listener = _listen(host, port)
     address = address_of(host, listener.getsockname()[1], settings)
     reach = "this machine only" if is_loopback(host) else "open to the network"
-    print(
+    show(
         f"Scalewright is at {address} ({reach}). Ctrl-C stops it.\n"
         f"Data folder: {store.home}\n"
-        f"To find your analyses from a new browser, open {address}{keeper_path(store)}",
-        flush=True,
+        f"To find your analyses from a new browser, open {address}{keeper_path(store)}"
     )
-    if sys.platform == "win32":
-        import waitress
-
-        waitress.serve(load(), sockets=[listener], threads=2 * THREADS)
-        return
-
-    from gunicorn.app.base import BaseApplication
-
-    class Gunicorn(BaseApplication):
-        def load_config(self) -> None:
-            for name, value in {**GUNICORN, "bind": f"fd://{listener.detach()}"}.items():
-                self.cfg.set(name, value)
-
-        def load(self) -> Callable[..., Any]:
-            return load()
-
-    Gunicorn().run()
+    # gunicorn forks. Windows cannot, and macOS cannot safely once NumPy and SQLite are loaded.
+    (with_gunicorn if sys.platform == "linux" else with_waitress)(listener, load)

@@ -1,13 +1,12 @@
 """The runner's process, one to a data folder. It talks to the web processes only through the store.
 
 Every write is atomic and every job can start again, so it needs no orderly shutdown: it stops at
-once when its standard input closes.
+once when no web process supervises it.
 """
 
 import logging
 import os
 import shutil
-import sys
 import threading
 from contextlib import suppress
 
@@ -21,6 +20,7 @@ from core.runs.kinds import KINDS
 from core.runs.runner import Runner
 from core.runs.settings import Settings
 from core.runs.store import Store
+from core.runs.supervisor import supervisor_lock
 from core.runs.upkeep import announce
 
 _log = logging.getLogger("scalewright")
@@ -34,8 +34,8 @@ def _stop() -> None:
 
 
 def _stop_with_the_server(store: Store, lock: FileLock) -> None:
-    os.read(sys.stdin.fileno(), 1)
     try:
+        supervisor_lock(store.home).acquire()
         if lock.is_locked:
             # Being stopped is not the job's fault, so it does not count as an attempt.
             store.query("UPDATE jobs SET attempts = 0 WHERE state = 'running'")

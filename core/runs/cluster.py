@@ -4,6 +4,7 @@ import logging
 import tempfile
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from functools import partial
 from pathlib import Path
 
 import dask
@@ -34,7 +35,9 @@ _CONNECT_SECONDS = 5
 
 
 @contextmanager
-def connected(settings: Settings, scratch: Path | None = None) -> Iterator[Client]:
+def connected(
+    settings: Settings, scratch: Path | None = None, log_level: int = logging.ERROR
+) -> Iterator[Client]:
     """A client. Dask's own settings, such as `DASK_DISTRIBUTED__COMM__TLS__*`, give it its keys."""
     tls.dask_setup()
     with ExitStack() as stack:
@@ -47,6 +50,8 @@ def connected(settings: Settings, scratch: Path | None = None) -> Iterator[Clien
                     f"The Dask scheduler at {settings.scheduler} cannot be reached."
                 ) from error
         else:
+            # Windows cannot delete what a worker that is still ending has open.
+            temporary = partial(tempfile.TemporaryDirectory, ignore_cleanup_errors=True)
             cluster = LocalCluster(
                 n_workers=settings.workers,
                 threads_per_worker=1,
@@ -57,8 +62,8 @@ def connected(settings: Settings, scratch: Path | None = None) -> Iterator[Clien
                 security=True,
                 protocol="tls://",
                 memory_limit=0,
-                local_directory=str(scratch or stack.enter_context(tempfile.TemporaryDirectory())),
-                silence_logs=logging.ERROR,
+                local_directory=str(scratch or stack.enter_context(temporary())),
+                silence_logs=log_level,
             )
             client = Client(stack.enter_context(cluster), set_as_default=False)
         yield stack.enter_context(client)

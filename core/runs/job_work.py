@@ -1,7 +1,6 @@
 """Running one recorded job, and storing what comes of it."""
 
 import logging
-import shutil
 import sqlite3
 import time
 from contextlib import suppress
@@ -24,6 +23,7 @@ from core.runs.store import (
     folder_size,
     load,
     make_folder,
+    remove,
     save,
 )
 from core.work import Pace
@@ -75,8 +75,10 @@ class JobWork(ClusterWork):
     def publish(self, so_far: Record) -> None:
         request = Request.from_json(self.job["request"])
         seconds = time.perf_counter() - self._started
-        save(self._folder / "partial.zip", outcome_of(request, self._data, so_far, seconds))
-        self._update("partials = partials + 1")
+        # If Windows will not let go of the last preview, that is no reason to fail.
+        with suppress(PermissionError):
+            save(self._folder / "partial.zip", outcome_of(request, self._data, so_far, seconds))
+            self._update("partials = partials + 1")
 
     def attach(self, name: str, content: bytes) -> None:
         attach(self._folder, name, content)
@@ -91,7 +93,7 @@ class JobWork(ClusterWork):
             "state = 'done', message = '', fraction = 1, headline = ?",
             headline_of(outcome, self._data).model_dump_json(),
         )
-        (self._folder / "partial.zip").unlink(missing_ok=True)
+        remove(self._folder / "partial.zip")
 
     def perform(self) -> None:
         """Run the job to its end, whatever that is, and record it."""
@@ -117,7 +119,7 @@ class JobWork(ClusterWork):
         if self._exists():
             self._update("size = ?", folder_size(self._folder))
         else:
-            shutil.rmtree(self._folder, ignore_errors=True)
+            remove(self._folder)
 
     def _exists(self) -> bool:
         return bool(self._store.query("SELECT 1 FROM jobs WHERE id = ?", (self.job["id"],)))

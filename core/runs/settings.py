@@ -9,13 +9,7 @@ from pydantic import Field, field_validator
 
 from core.errors import InputError
 from core.records import Record
-
-
-def cores() -> int:
-    """How many cores this process may use."""
-    if hasattr(os, "sched_getaffinity"):
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1
+from core.runs.cores import cores
 
 
 class Settings(Record):

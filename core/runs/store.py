@@ -15,9 +15,10 @@ import os
 import secrets
 import shutil
 import sqlite3
+import time
 import zipfile
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, contextmanager, suppress
 from functools import partial
 from pathlib import Path
@@ -29,11 +30,13 @@ from pydantic import ValidationError
 from core.errors import InputError
 from core.records import R, Record
 from core.runs.upgrades import read_upgraded, write_versioned
+from core.work import T
 
 FORMAT = 1
 UNFINISHED = ".unfinished"
 # Files are refused before the disk is quite full, so that the records can still be written.
 RESERVE_BYTES = 20_000_000
+_PATIENCE_SECONDS = 3.0
 
 _SCHEMA = """
 PRAGMA journal_mode = WAL;
@@ -97,6 +100,25 @@ def _minding_the_disk() -> Iterator[None]:
         raise
 
 
+def _patiently(action: Callable[[], T]) -> T:
+    """Windows refuses to replace or delete a file while a page or a virus scanner reads it, and to
+    read one while it is replaced."""
+    deadline = time.monotonic() + _PATIENCE_SECONDS
+    while time.monotonic() < deadline:
+        with suppress(PermissionError):
+            return action()
+        time.sleep(0.02)
+    return action()
+
+
+def remove(path: Path) -> None:
+    """Delete a file or a folder. What a long download keeps open is left to the hourly tidying."""
+    # Once a file is refused, only this way goes on to the others.
+    shutil.rmtree(path, ignore_errors=True)
+    with suppress(OSError):
+        _patiently(partial(shutil.rmtree, path) if path.is_dir() else path.unlink)
+
+
 @contextmanager
 def writing(path: Path, mode: int = 0o666) -> Iterator[IO[bytes]]:
     """A file that takes the place of `path` only once it is whole and on the disk."""
@@ -109,7 +131,7 @@ def writing(path: Path, mode: int = 0o666) -> Iterator[IO[bytes]]:
                 os.fsync(file.fileno())
             if nearly_full(path.parent):
                 raise DiskFullError
-            draft.replace(path)
+            _patiently(partial(draft.replace, path))
     finally:
         draft.unlink(missing_ok=True)
 
@@ -121,7 +143,7 @@ def save(path: Path, record: Record) -> None:
 
 def load(path: Path, record_type: type[R]) -> R:
     try:
-        return read_upgraded(record_type, path)
+        return _patiently(partial(read_upgraded, record_type, path))
     except (OSError, EOFError, KeyError, zipfile.BadZipFile, zlib.error, ValidationError) as error:
         raise DamagedFileError from error
 
@@ -160,7 +182,7 @@ class Store:
 
     def _check_format(self) -> None:
         with suppress(FileNotFoundError):
-            found = (self.home / "format").read_text().strip()
+            found = (self.home / "format").read_text("utf-8").strip()
             if found != str(FORMAT):
                 raise InputError(
                     f"The data folder {self.home} has format {found}, and this release reads "
@@ -186,7 +208,7 @@ class Store:
 
     @property
     def secret(self) -> str:
-        return (self.home / "secret").read_text()
+        return (self.home / "secret").read_text("utf-8")
 
     def connect(self) -> sqlite3.Connection:
         connection = sqlite3.connect(self.home / "records.sqlite", timeout=30, isolation_level=None)
@@ -217,13 +239,13 @@ class Store:
             for job in records.execute(
                 "DELETE FROM jobs WHERE id NOT IN (SELECT job FROM analyses) RETURNING id"
             ):
-                shutil.rmtree(self.jobs / job["id"], ignore_errors=True)
+                remove(self.jobs / job["id"])
             for unused in records.execute(
                 "DELETE FROM uploads WHERE id = ?"
                 " AND NOT EXISTS (SELECT 1 FROM analyses WHERE upload = uploads.id) RETURNING id",
                 (upload,),
             ):
-                (self.uploads / unused["id"]).unlink(missing_ok=True)
+                remove(self.uploads / unused["id"])
             removed = records.total_changes
         if removed:
             # The write-ahead log would keep the names of the files and their columns.

@@ -8,9 +8,19 @@ import threading
 from contextlib import suppress
 from pathlib import Path
 
-from filelock import FileLock, Timeout
+from filelock import BaseFileLock, FileLock, Timeout
 
 _RESTART_SECONDS = 1.0
+_WINDOWS_FLAGS = ("CREATE_NEW_PROCESS_GROUP", "BELOW_NORMAL_PRIORITY_CLASS")
+
+
+def supervisor_lock(home: Path) -> BaseFileLock:
+    """The runner ends when this is free, which it becomes even if its holder is killed.
+
+    A pipe would tell it sooner. But on Windows, a process that waits on its standard input hangs
+    the workers that it starts (python/cpython#78961).
+    """
+    return FileLock(home / "supervisor.lock", thread_local=False)
 
 
 class Supervisor(threading.Thread):
@@ -19,7 +29,7 @@ class Supervisor(threading.Thread):
     def __init__(self, home: Path) -> None:
         super().__init__(name="supervisor", daemon=True)
         self._home = home
-        self._lock = FileLock(home / "supervisor.lock")
+        self._lock = supervisor_lock(home)
         self._stopping = threading.Event()
         self._runner: subprocess.Popen[bytes] | None = None
         atexit.register(self.stop)
@@ -37,8 +47,7 @@ class Supervisor(threading.Thread):
         return subprocess.Popen(
             # -P keeps the present folder, which may hold any `core`, off the import path.
             [sys.executable, "-P", "-m", "core.runs"],
-            # It ends when this pipe closes, which happens even if this process is killed.
-            stdin=subprocess.PIPE,
+            stdin=subprocess.DEVNULL,
             env={
                 **os.environ,
                 "SCALEWRIGHT_HOME": str(self._home),
@@ -49,12 +58,12 @@ class Supervisor(threading.Thread):
             },
             # A group of its own, so that Ctrl-C does not look like a failure of the running fits.
             process_group=0 if os.name == "posix" else None,
-            creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
+            creationflags=sum(getattr(subprocess, flag, 0) for flag in _WINDOWS_FLAGS),
         )
 
     def stop(self) -> None:
         self._stopping.set()
-        if self._runner and self._runner.stdin:
-            self._runner.stdin.close()
+        if self._runner:
+            self._lock.release(force=True)
             with suppress(subprocess.TimeoutExpired):
                 self._runner.wait(timeout=10)

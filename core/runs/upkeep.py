@@ -1,10 +1,9 @@
 """Housekeeping in the data folder."""
 
-import shutil
 import time
 from contextlib import suppress
 
-from core.runs.store import UNFINISHED, Store
+from core.runs.store import UNFINISHED, Store, remove
 
 HOUR = 3600
 
@@ -27,4 +26,4 @@ def tidy(store: Store) -> None:
         with suppress(FileNotFoundError):
             # A younger one may be in the middle of being written or recorded.
             if path.stat().st_mtime < time.time() - HOUR:
-                shutil.rmtree(path) if path.is_dir() else path.unlink()
+                remove(path)

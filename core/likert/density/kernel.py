@@ -2,11 +2,9 @@
 
 import zlib
 from pathlib import Path
-from typing import cast
-
-from numba import njit
 
 from core.numerics import vector_math
+from core.numerics.compiled import cached
 from core.numerics.vector_math import OPTIONS, F
 
 _AREA = Path(__file__).parent.parent
@@ -19,4 +17,4 @@ def kernel(function: F) -> F:
     # numba notices edits only to the kernel's own file, and not to what it inlines from others.
     # It names its cache files after the function, so a new name retires them.
     function.__qualname__ += f"_{_SOURCES:x}"
-    return cast(F, njit(cache=True, nogil=True, **OPTIONS)(function))
+    return cached(function, **OPTIONS)
