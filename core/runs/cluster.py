@@ -17,6 +17,8 @@ from core.runs.settings import Settings
 _CONFIGURATION = {
     # A call that has killed its worker three times is given up.
     "distributed.scheduler.allowed-failures": 2,
+    # By default a worker that takes 15 s to start again, as on a busy laptop, is closed for good.
+    "distributed.deploy.lost-worker-timeout": "1h",
     "distributed.worker.preload": [tls.__name__],
     "distributed.worker.profile.enabled": False,
     # Dask's self-monitoring would keep a sixth of a core busy while nothing runs.
