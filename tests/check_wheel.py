@@ -2,8 +2,10 @@
 
 import json
 import os
+import shutil
 import subprocess
 import sys
+import sysconfig
 import tempfile
 import venv
 from pathlib import Path
@@ -14,12 +16,18 @@ from tests.visitor import Visitor
 
 
 def main(scratch):
-    pip = ["-m", "pip", "--quiet"]
-    subprocess.run([sys.executable, *pip, "wheel", "--no-deps", "-w", scratch, ROOT], check=True)
-    venv.create(scratch / "env", with_pip=True)
+    uv = [sys.executable, "-m", "uv", "--quiet"]
+    subprocess.run([*uv, "build", "--wheel", "--out-dir", scratch, ROOT], check=True)
+    venv.create(scratch / "env")
     programs = scratch / "env" / ("Scripts" if os.name == "nt" else "bin")
-    install = ["install", "--constraint", ROOT / "requirements.txt", *scratch.glob("*.whl")]
-    subprocess.run([programs / "python", *pip, *install], check=True)
+    install = ["pip", "install", "--python", scratch / "env", *scratch.glob("*.whl")]
+    subprocess.run([*uv, *install, "--constraint", ROOT / "requirements.txt"], check=True)
+    # Numba takes a compiled kernel only if the installed source is the same, byte for byte.
+    installed = Path(sysconfig.get_path("purelib", "venv", {"base": scratch / "env"}))
+    for kernel in ROOT.glob("core/**/__pycache__/*.nb[ic]"):
+        folder = installed / kernel.parent.relative_to(ROOT)
+        folder.mkdir(exist_ok=True)
+        shutil.copy(kernel, folder)
 
     # A user's folder may well hold files with the names of our modules.
     os.chdir(scratch)
@@ -31,7 +39,7 @@ def main(scratch):
     assert json.loads(printed)["models"]["linear"]["mean_log_prob"] < 0
     assert Path("out/report.html").exists()
 
-    with Server(scratch / "home", command=command) as server:
+    with Server(scratch / "home", command=command, workers=1) as server:
         visitor = Visitor(server.url)
         for asset in ("theme.css", "upload.js", "icons/upload.svg", "favicon.svg"):
             visitor.get(f"/assets/{asset}").raise_for_status()
