@@ -70,7 +70,7 @@ def scales_of(
         given = np.isfinite(score.points).any(axis=1).sum()
         reliability = error = omega = _UNKNOWN
         if trait.scored:
-            reliability, omega = _attained(trait.reliability, lost[trait.name]), score.omega
+            reliability, omega = attained(trait.reliability, lost[trait.name]), score.omega
             error = error_of(reliability, trait.error**2 / (1 - trait.reliability))
         nearest = np.convolve(THETA, [0.5, 0.5], "valid").searchsorted(means[np.isfinite(means)])
         scales.append(
@@ -108,7 +108,7 @@ def _optimisms(result: CheckResult, sums: Mapping[str, SumScore]) -> Iterator[tu
         yield name, optimism(sums[name], pairs, share, result.request.seed)
 
 
-def _attained(claimed: float, lost: Measure) -> Interval:
+def attained(claimed: float, lost: Measure) -> Interval:
     """The interval is symmetric in the logit."""
     value = np.clip(claimed - lost.value, 0.01, 0.9999)
     low, high = expit(logit(value) + np.array([-1, 1]) * lost.margin / (value * (1 - value)))

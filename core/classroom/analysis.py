@@ -1,0 +1,95 @@
+"""The fit of a class. It runs again as answers arrive, so it does only what the projector shows."""
+
+import numpy as np
+
+from core.classroom.activity import LEAST_QUESTIONS
+from core.classroom.evidence import item_rests, standings
+from core.classroom.loss import kept_by_five_points
+from core.classroom.overlays import likert_overlay, slider_overlays
+from core.classroom.request import LEAST_STUDENTS, ClassRequest, counting
+from core.classroom.result import ClassResult, FittedItem, Scale
+from core.instrument.choosing import FALLBACK
+from core.instrument.curves import curves
+from core.instrument.fitting import fit
+from core.instrument.scales import attained
+from core.measurement.classical import SumScore
+from core.measurement.factors import has_trait
+from core.measurement.optimism import optimism
+from core.measurement.precision import reliability
+from core.measurement.screening import varying
+from core.slider.result import CURVE_THETA
+from core.tables.responses import AnswerKind, Responses
+from core.work import Work
+
+
+def analyse(responses: Responses, request: ClassRequest, work: Work | None = None) -> ClassResult:
+    (result,) = (work or Work()).gather("Fitting the class", judge, [(responses, request.seed)])
+    return result
+
+
+def judge(responses: Responses, seed: int) -> ClassResult:
+    scales: dict[AnswerKind, Scale] = {}
+    kept, kinds = None, dict.fromkeys(item.kind for item in responses.items)
+    for kind in kinds:
+        asked = responses.without([item.name for item in responses.items if item.kind != kind])
+        rows = counting(asked.answers)
+        table, _ = varying(
+            Responses(items=asked.items, ids=("",) * rows.sum(), answers=asked.answers[rows])
+        )
+        if rows.sum() < LEAST_STUDENTS or len(table.items) < LEAST_QUESTIONS:
+            continue
+        scales[kind] = _scale(table, asked, seed, compare=len(kinds) == 1)
+        if kind == "slider" and len(kinds) > 1:
+            kept = kept_by_five_points(table, seed)
+    return ClassResult(scales=scales, kept=kept)
+
+
+def _against(table: Responses) -> list[str]:
+    """A teacher's own statements come with no key. The larger side says which end is high."""
+    score = SumScore.of(table.answers)
+    loadings = score.loadings * np.sign(np.sign(score.loadings).sum() or 1)
+    suspects = [name for name, loading in zip(table.names, loadings, strict=True) if loading < 0]
+    rests = dict(zip(table.names, item_rests(table.mirrored(suspects)), strict=True))
+    return [name for name in suspects if rests[name].low > 0]
+
+
+def _scale(table: Responses, asked: Responses, seed: int, *, compare: bool) -> Scale:
+    """`table` holds the students and the items of `asked` that count."""
+    turned = _against(table)
+    table = table.mirrored(turned)
+    instrument = fit(table, sliders=FALLBACK).instrument
+    found, score = instrument.scores(table), SumScore.of(table.answers)
+    scores, sds = np.full((2, len(asked.answers)), np.nan)
+    rows = counting(asked.answers)
+    scores[rows], sds[rows] = found.means[:, 0], found.sds[:, 0]
+
+    rests, described = item_rests(table), score.describe(table, len(table.ids))
+    verdicts = standings(rests, [own.answered for own in described])
+    items = [
+        FittedItem(
+            question=asked.names.index(item.name),
+            turned=item.name in turned,
+            expected=item.low + item.high - curve.expected if item.reversed else curve.expected,
+            item_rest=rests[place],
+            standing=verdicts[place],
+            alpha_without=described[place].alpha_without,
+        )
+        for place, curve in enumerate(curves(instrument, CURVE_THETA))
+        for item in [curve.item]
+    ]
+    if table.kind == "likert":
+        overlays, tied = [likert_overlay(instrument)], {}
+    else:
+        overlays, tied = slider_overlays(table, seed) if compare else ([], {})
+    claimed = float(reliability(found.means, found.sds)[0])
+    return Scale(
+        students=len(table.ids),
+        items=items,
+        overlays=overlays,
+        tied=tied,
+        has_trait=has_trait(score.correlations, score.loadings, seed),
+        alpha=score.alpha,
+        reliability=attained(claimed, optimism(score, (), 0, seed)),
+        scores=scores,
+        sds=sds,
+    )
