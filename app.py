@@ -15,6 +15,7 @@ import dash
 
 import pages
 from components.cache import cache
+from components.classroom import student_routes, teacher_routes
 from components.lab import download as simulated_tables
 from components.shell import shell, show_failure
 from components.web import compression, files, guards, visitor
@@ -71,6 +72,8 @@ def build(settings: Settings, store: Store) -> dash.Dash:
     guards.install(app.server, settings)
     visitor.install(app.server, store, settings)
     for routes in (files.routes, widgets.routes, simulated_tables.routes):
+        app.server.register_blueprint(routes)
+    for routes in (student_routes.routes, teacher_routes.routes):
         app.server.register_blueprint(routes)
     cache.init_app(app.server)
     return app

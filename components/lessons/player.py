@@ -86,6 +86,10 @@ def _ways_on(key: str, course: Course, number: int) -> html.Div:
     if scene.has_reveal:
         label = "Show a solution" if isinstance(scene.step.exercise, Reach) else "Reveal"
         ways.append(action(label, "reveal", "primary"))
+    if scene.solution and not isinstance(scene.step.exercise, Reach):
+        ask = html.Button("Ask the class", className="button")
+        address = href("/class/predictions", lesson=key, step=number)
+        ways.append(html.Form(ask, action=address, method="POST", className="class-ask"))
     if number < len(course.scenes):
         onward: list[Any] = ["Next", icon("arrow-right")]
         ways.append(

@@ -14,7 +14,7 @@ _STATES = {"queued": "Waiting", "running": "Running", "failed": "Failed", "cance
 _UNITS = (("day", 86_400), ("hour", 3_600), ("minute", 60))
 
 
-def _age(created: float) -> str:
+def age(created: float) -> str:
     """The server does not know the visitor's time zone, so it says how long ago."""
     elapsed = time.time() - created
     for unit, seconds in _UNITS:
@@ -45,7 +45,7 @@ def _row(analysis: Analysis) -> html.Li:
         f"{counted(headline.persons, 'person')} × {headline.items} items"
         if headline.persons
         else "",
-        _age(analysis.created) if analysis.created else "",
+        age(analysis.created) if analysis.created else "",
     )
     name = dcc.Link(analysis.name, href=href(f"/results/{analysis.id}"))
     badges = [html.Span(mark, className=f"badge {mark.lower()}") for mark in _badges(analysis)]

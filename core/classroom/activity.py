@@ -3,7 +3,7 @@
 import tomllib
 from functools import cache
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 from core.errors import InputError
 from core.records import Record
@@ -16,7 +16,6 @@ LEAST_QUESTIONS = 3
 SLIDER_STEPS = 100
 POINTS = 5
 AGREEMENT = ("Strongly disagree", "Disagree", "Neither", "Agree", "Strongly agree")
-_LARGEST_GUESS = 1e9
 
 Form = Literal["slider", "likert", "choice", "number"]
 """The last two are for predictions, which are never fitted."""
@@ -50,14 +49,16 @@ class Activity(Record):
     format: Format
     labels: tuple[str, ...] = AGREEMENT
     """Of the points or the options. A slider has the first and the last at its ends."""
-    unit: str = ""
-    """Of a typed number."""
     trait: tuple[str, str] = ("Low", "High")
     """What its two ends are called."""
+    keyed: bool = True
+    """Whether the questions' `reverse` can be relied on."""
     question: tuple[Question, ...]
     step: tuple[Step, ...]
     lesson: str = ""
     """For a prediction: the path of the lesson's step that answers it."""
+    estimate: dict[str, Any] = {}
+    """For a predicted number: the lesson's exercise, which says how it is read and written."""
 
     @property
     def forms(self) -> tuple[Form, ...]:
@@ -69,11 +70,9 @@ class Activity(Record):
         return self.forms[student % len(self.forms)]
 
     def accepts(self, form: Form, answer: float) -> bool:
-        if form == "number":
-            return abs(answer) <= _LARGEST_GUESS
         if form == "slider":
             return answer in range(SLIDER_STEPS + 1)
-        return answer in range(1, len(self.labels) + 1)
+        return form == "number" or answer in range(1, len(self.labels) + 1)
 
 
 @cache
@@ -111,4 +110,4 @@ def typed(title: str, lines: str, form: Literal["slider", "likert"]) -> Activity
         ]
     questions = [Question(name=f"{n}. {text}", text=text) for n, text in enumerate(texts, 1)]
     title = " ".join(title.split()) or "Our own questions"
-    return Activity.checked(title=title, format=form, question=questions, step=steps)
+    return Activity.checked(title=title, format=form, keyed=False, question=questions, step=steps)

@@ -23,11 +23,11 @@ from core.work import Work
 
 
 def analyse(responses: Responses, request: ClassRequest, work: Work | None = None) -> ClassResult:
-    (result,) = (work or Work()).gather("Fitting the class", judge, [(responses, request.seed)])
+    (result,) = (work or Work()).gather("Fitting the class", judge, [(responses, request)])
     return result
 
 
-def judge(responses: Responses, seed: int) -> ClassResult:
+def judge(responses: Responses, request: ClassRequest) -> ClassResult:
     scales: dict[AnswerKind, Scale] = {}
     kept, kinds = None, dict.fromkeys(item.kind for item in responses.items)
     for kind in kinds:
@@ -38,9 +38,9 @@ def judge(responses: Responses, seed: int) -> ClassResult:
         )
         if rows.sum() < LEAST_STUDENTS or len(table.items) < LEAST_QUESTIONS:
             continue
-        scales[kind] = _scale(table, asked, seed, compare=len(kinds) == 1)
+        scales[kind] = _scale(table, asked, request, compare=len(kinds) == 1)
         if kind == "slider" and len(kinds) > 1:
-            kept = kept_by_five_points(table, seed)
+            kept = kept_by_five_points(table, request.seed)
     return ClassResult(scales=scales, kept=kept)
 
 
@@ -53,9 +53,9 @@ def _against(table: Responses) -> list[str]:
     return [name for name in suspects if rests[name].low > 0]
 
 
-def _scale(table: Responses, asked: Responses, seed: int, *, compare: bool) -> Scale:
+def _scale(table: Responses, asked: Responses, request: ClassRequest, *, compare: bool) -> Scale:
     """`table` holds the students and the items of `asked` that count."""
-    turned = _against(table)
+    turned, seed = [] if request.keyed else _against(table), request.seed
     table = table.mirrored(turned)
     instrument = fit(table, sliders=FALLBACK).instrument
     found, score = instrument.scores(table), SumScore.of(table.answers)
@@ -77,6 +77,7 @@ def _scale(table: Responses, asked: Responses, seed: int, *, compare: bool) -> S
         for place, curve in enumerate(curves(instrument, CURVE_THETA))
         for item in [curve.item]
     ]
+    tied: dict[str, tuple[str, ...]]
     if table.kind == "likert":
         overlays, tied = [likert_overlay(instrument)], {}
     else:

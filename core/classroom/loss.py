@@ -25,7 +25,7 @@ _RESAMPLES = 25
 
 
 def _kept(sliders: Responses) -> float:
-    """The mean over the items, since a total would hang on one that a few students flatter."""
+    """Of the median item, since a total or a mean would hang on one that few students flatter."""
     instrument = fit(sliders, sliders=FALLBACK).instrument
     prior = np.exp(-0.5 * _THETA**2)
 
@@ -39,7 +39,7 @@ def _kept(sliders: Responses) -> float:
         return found.mT
 
     whole, joined = fisher_information(probabilities, _THETA).sum(axis=-1) @ prior
-    return float(np.clip(np.mean(joined / np.maximum(whole, 1e-12)), 0.01, 0.999))
+    return float(np.clip(np.median(joined / np.maximum(whole, 1e-12)), 0.01, 0.999))
 
 
 def kept_by_five_points(sliders: Responses, seed: int) -> Interval:

@@ -12,7 +12,7 @@ from core.measurement.ties import leaders
 from core.numerics.arrays import Floats
 from core.slider import describe
 from core.slider.answers import Answers
-from core.slider.families.registry import BETA_2P, HEAPED, LINEAR
+from core.slider.families.registry import BETA_2P, CENSORED_NORMAL, HEAPED
 from core.slider.fit import FitError
 from core.slider.fitting import fit_model
 from core.slider.scores import Predictions, Way
@@ -44,7 +44,7 @@ def slider_overlays(
     answers = Answers(table.positions, steps, table.names, np.zeros_like(steps))
     splits = protocol_splits(answers, "standard", np.random.default_rng(seed))
     fitted: list[tuple[Overlay, Predictions]] = []
-    for family in (LINEAR, BETA_2P, HEAPED):
+    for family in (BETA_2P, CENSORED_NORMAL, HEAPED):
         with suppress(FitError):
             whole = fit_model(family.key, answers)
             shares = _as_asked(describe.curves(whole).histograms, table)

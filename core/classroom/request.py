@@ -14,6 +14,8 @@ LEAST_STUDENTS = LIMITS.least_persons
 
 class ClassRequest(Record):
     kind: Literal["class"] = "class"
+    keyed: bool = False
+    """Whether it is known which statements are worded in reverse. If not, the answers decide."""
     seed: int = 0
 
 

@@ -88,6 +88,14 @@ KINDS = {
             revision=1,
         ),
         Kind("slider", "Slider fit", "core.slider", "Slider", _RESPONSES, ("slider",), revision=2),
+        Kind(
+            "class",
+            "Live class",
+            "core.classroom",
+            "Class",
+            _RESPONSES,
+            reader="core.classroom.request",
+        ),
         Kind("instrument", "Instrument", "core.instrument.saved", "Instrument"),
         Kind(
             "score",

@@ -7,13 +7,13 @@ from contextlib import closing, suppress
 
 from core.runs.dispatcher import Dispatcher
 from core.runs.job_work import JobWork
-from core.runs.store import DiskFullError, Store
+from core.runs.store import OF_A_CLASS, DiskFullError, Store
 from core.runs.upkeep import HOUR, announce, tidy
 
 _POLL_SECONDS = 0.04
 _RUNNING_PER_VISITOR = 2
 _MAX_ATTEMPTS = 4
-_WANTED = "EXISTS (SELECT 1 FROM analyses WHERE job = jobs.id AND NOT cancelled)"
+_WANTED = f"(EXISTS (SELECT 1 FROM analyses WHERE job = jobs.id AND NOT cancelled) OR {OF_A_CLASS})"
 
 
 class Runner:

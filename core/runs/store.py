@@ -2,7 +2,7 @@
 
 format                    the folder's format version
 secret                    signs the visitors' cookies
-records.sqlite            uploads, analyses and jobs
+records.sqlite            uploads, analyses, jobs, and live classes with their answers
 uploads/<id>              a file as it was uploaded
 jobs/<id>/data.zip        what is analysed
 jobs/<id>/outcome.zip     the result; partial.zip while the job runs
@@ -37,6 +37,7 @@ UNFINISHED = ".unfinished"
 # Files are refused before the disk is quite full, so that the records can still be written.
 RESERVE_BYTES = 20_000_000
 _PATIENCE_SECONDS = 3.0
+OF_A_CLASS = "EXISTS (SELECT 1 FROM classes WHERE jobs.id IN (fitting, fitted))"
 
 _SCHEMA = """
 PRAGMA journal_mode = WAL;
@@ -56,6 +57,15 @@ CREATE TABLE IF NOT EXISTS analyses (
 CREATE TABLE IF NOT EXISTS bookmarks (upload TEXT PRIMARY KEY, address TEXT NOT NULL);
 CREATE TRIGGER IF NOT EXISTS bookmarks_go_with_uploads AFTER DELETE ON uploads
     BEGIN DELETE FROM bookmarks WHERE upload = old.id; END;
+CREATE TABLE IF NOT EXISTS classes (
+    id TEXT PRIMARY KEY, owner TEXT NOT NULL, local INTEGER NOT NULL, code TEXT UNIQUE,
+    activity TEXT NOT NULL, rehearsal INTEGER NOT NULL, created REAL NOT NULL,
+    step INTEGER NOT NULL DEFAULT 0, closed INTEGER NOT NULL DEFAULT 0,
+    changes INTEGER NOT NULL DEFAULT 0, asked INTEGER, fitting TEXT, fitted TEXT);
+CREATE TABLE IF NOT EXISTS students (
+    class TEXT NOT NULL, seat TEXT NOT NULL, number INTEGER NOT NULL, answers TEXT NOT NULL,
+    PRIMARY KEY (class, seat));
+CREATE TABLE IF NOT EXISTS class_tables (class TEXT NOT NULL, upload TEXT PRIMARY KEY);
 CREATE TABLE IF NOT EXISTS notices (text TEXT NOT NULL);
 CREATE INDEX IF NOT EXISTS jobs_by_state ON jobs (state, created);
 CREATE INDEX IF NOT EXISTS jobs_by_fingerprint ON jobs (fingerprint);
@@ -237,7 +247,8 @@ class Store:
         with self.transaction() as records:
             records.executemany("DELETE FROM analyses WHERE id = ?", [(key,) for key in analyses])
             for job in records.execute(
-                "DELETE FROM jobs WHERE id NOT IN (SELECT job FROM analyses) RETURNING id"
+                "DELETE FROM jobs WHERE id NOT IN (SELECT job FROM analyses)"
+                f" AND NOT {OF_A_CLASS} RETURNING id"
             ):
                 remove(self.jobs / job["id"])
             for unused in records.execute(

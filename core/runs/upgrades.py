@@ -37,6 +37,7 @@ def _scores_per_trait(stored: Stored) -> None:
 OUTCOMES: dict[str, tuple[Upgrade, ...]] = {
     "slider": (_scores_per_trait,),
     "check": (),
+    "class": (),
     "instrument": (),
     "score": (),
     "simulation": (),

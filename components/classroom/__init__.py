@@ -1,0 +1,1 @@
+"""The live class: its set-up, the projector and the phones."""
