@@ -11,6 +11,7 @@ _ORDER = (
     "interfaces",
     "check_page",
     "classroom",
+    "live_class",
     "widgets",
     "structure",
     "diagnostics",

@@ -11,7 +11,8 @@ from numpy.typing import ArrayLike
 from components import theme
 from components.figure import plot_text
 from components.measurement.plots import Plain, curve, numbers
-from components.plot_parts import interval_dots, row_axis, titled, upright
+from components.numerals import number
+from components.plot_parts import interval_dots, labelled, row_axis, titled, upright
 from components.slider.looks import POSITIONS
 from core.classroom.activity import POINTS, SLIDER_STEPS, Activity, Form
 from core.classroom.evidence import ROUND
@@ -43,7 +44,7 @@ class Picture:
     panels: list[tuple[str, Plain]]
     """Each with its title."""
     key: dict[str, str] = field(default_factory=dict)
-    """The colour of each thing that needs naming."""
+    """The colour of each thing that needs naming. A remark has none."""
 
 
 def bars(x: ArrayLike, y: ArrayLike, width: float, colour: Any) -> Plain:
@@ -79,10 +80,8 @@ def _key(overlays: Sequence[Overlay]) -> dict[str, str]:
     return {overlay.label: _stroke(overlay)["color"] for overlay in overlays}
 
 
-def _point_axis(activity: Activity) -> Plain:
-    ends = (label.split()[-1].capitalize() for label in (activity.labels[0], activity.labels[-1]))
-    first, last = ends
-    return {"tickvals": list(range(1, POINTS + 1)), "ticktext": [first, "2", "3", "4", last]}
+def _points(activity: Activity) -> dict[str, str]:
+    return {f"1 is {activity.labels[0]}, and {POINTS} is {activity.labels[-1]}": ""}
 
 
 def histograms(sheet: Sheet, scale: Scale | None = None) -> Picture:
@@ -102,12 +101,13 @@ def histograms(sheet: Sheet, scale: Scale | None = None) -> Picture:
             expected = counts.sum() * np.add.reduceat(overlay.shares[rows[place]], starts)
             line = curve(overlay.label, x, expected, _stroke(overlay))
             traces.append(line if sliding else line | {"mode": "markers", "marker": _dot(0)})
-        axis = _SLIDER_AXIS if sliding else _point_axis(activity)
+        axis = _SLIDER_AXIS if sliding else {"dtick": 1}
         panels.append((_title(activity, place), counted_bars(traces, axis | {"tickangle": 0})))
     if overlays:
-        return Picture(panels, {"Our answers": _QUIET, **_key(overlays)})
+        key = {"Our answers": _QUIET, **_key(overlays)}
+        return Picture(panels, key if sliding else key | _points(activity))
     ends = f"Exactly 0 ({activity.labels[0]}) or 100 ({activity.labels[-1]})"
-    return Picture(panels, {ends: _ENDS, "In between": BARS} if sliding else {})
+    return Picture(panels, {ends: _ENDS, "In between": BARS} if sliding else _points(activity))
 
 
 def _dot(position: int) -> Plain:
@@ -118,7 +118,7 @@ def _halves(sheet: Sheet) -> Picture:
     """Each half's bars have the same area, so the two shapes can be compared."""
     panels, fifth = [], SLIDER_STEPS / POINTS
     middles = (np.arange(POINTS) + 0.5) * fifth
-    axis = {"tickvals": numbers(middles), "ticktext": _point_axis(sheet.activity)["ticktext"]}
+    axis = {"tickvals": numbers(middles), "ticktext": list(range(1, POINTS + 1))}
     columns = zip(sheet.of("slider").T, sheet.of("likert").T, strict=True)
     for place, (sliders, points) in enumerate(columns):
         coarse = _counts(points, "likert")
@@ -129,7 +129,9 @@ def _halves(sheet: Sheet) -> Picture:
         ]
         figure = counted_bars(traces, axis | {"tickangle": 0}, visible=False, range=None)
         panels.append((_title(sheet.activity, place), figure))
-    return Picture(panels, {"Five points": _QUIET, "Slider, in tenths": BARS})
+    return Picture(
+        panels, {"Five points": _QUIET, "Slider, in tenths": BARS, **_points(sheet.activity)}
+    )
 
 
 def heaps(sheet: Sheet, scale: Scale | None = None) -> Picture:
@@ -169,8 +171,10 @@ def curves(activity: Activity, scale: Scale) -> Picture:
 
 def _intervals(rows: Sequence[tuple[str, Interval, str]], x_axis: Plain, *marks: float) -> Plain:
     """Each row has its label, its estimate and its colour."""
+    style = x_axis.get("tickformat", ".2f")
     traces = [
-        interval_dots([(own.value, own.low, own.high)], [row], {"color": colour, "size": 16}, 4)
+        interval_dots([(own.value, own.low, own.high)], [row], {"color": colour, "size": 20}, 5)
+        | {"mode": "markers+text", "text": [number(own.value, style)], "textposition": "top center"}
         for row, (_, own, colour) in enumerate(rows)
     ]
     labels = [
@@ -180,7 +184,7 @@ def _intervals(rows: Sequence[tuple[str, Interval, str]], x_axis: Plain, *marks:
     ]
     layout = {
         "xaxis": x_axis,
-        "yaxis": row_axis(labels, tickfont={"color": theme.INK}),
+        "yaxis": row_axis(labels, 0.7, tickfont={"color": theme.INK}),
         "shapes": [upright(mark, "dash", 2) for mark in marks],
     }
     return {"data": traces, "layout": layout}
@@ -202,7 +206,10 @@ def _reliability_axis(*estimates: Interval) -> Plain:
 
 
 def reliability(activity: Activity, scale: Scale) -> Picture:
-    rows = [("Scores", scale.reliability, theme.ACCENT), ("Plain sum", scale.alpha, theme.NEUTRAL)]
+    rows = [
+        ("Scores", scale.reliability, theme.ACCENT),
+        ("Plain sum (alpha)", scale.alpha, theme.NEUTRAL),
+    ]
     axis = _reliability_axis(scale.reliability, scale.alpha)
     scores = scale.scores[np.isfinite(scale.scores)].clip(-3, 3)
     counts, edges = np.histogram(scores, 12, (-3, 3))
@@ -220,8 +227,19 @@ def reliability(activity: Activity, scale: Scale) -> Picture:
 
 def loss(result: ClassResult, kept: Interval) -> Picture:
     slider, points = result.scales["slider"].alpha, result.scales["likert"].alpha
-    share = {"range": [min(0.5, kept.low - 0.05), 1.02], "tickformat": ".0%"}
-    within = _intervals([("In fifths", kept, theme.ACCENT)], share, 1)
+    kept_bars = bars([0, 1], [1, kept.value], 0.6, [BARS, _QUIET]) | {
+        "text": ["100%", f"{kept.value:.0%}"],
+        "textposition": "inside",
+        "insidetextanchor": "middle",
+        "error_y": {
+            "array": [None, kept.high - kept.value],
+            "arrayminus": [None, kept.value - kept.low],
+            "color": theme.INK,
+        },
+    }
+    within = counted_bars(
+        [kept_bars], labelled(["Slider", "Cut into fifths"]), tickformat=".0%", dtick=0.25
+    )
     halves = [("Slider", slider, theme.ACCENT), ("Five points", points, theme.NEUTRAL)]
     return Picture(
         [

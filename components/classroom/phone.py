@@ -45,9 +45,11 @@ def reply(live: LiveClass, student: Student | None) -> dict[str, Any]:
     answering = len(student.answers) < len(activity.question) and not live.closed
     if answering or not live.step or activity.lesson:
         return state
-    sheet = _sheet(live)
+    sheet, digits = _sheet(live), 0 if form == "slider" else 1
     given = (column[np.isfinite(column)] for column in sheet.of(form).T)
-    state["means"] = [own.mean() if own.size >= _FEWEST_FOR_A_MEAN else None for own in given]
+    state["means"] = [
+        round(own.mean(), digits) if own.size >= _FEWEST_FOR_A_MEAN else None for own in given
+    ]
     if activity.step[live.step - 1].show in _WITH_SCORES:
         state["standing"] = _standing(live, sheet, student)
     return state
@@ -76,8 +78,8 @@ def _placed(activity: Activity, scale: Scale, number: int) -> dict[str, Any]:
     group = "others in your half" if activity.format == "halves" else "others"
     return {
         "text": f"You score higher than {above:,} of the {others.size:,} {group}.",
-        "doubt": f"A few questions cannot be sure: the band is your 95% interval, and it reaches "
-        f"from above {least:,} of them to above {most:,}.",
+        "doubt": "The band is your 95% interval. You could be above as few as "
+        f"{least:,} of them, or as many as {most:,}.",
         "ends": activity.trait,
         "places": np.clip(50 + 50 * span / _DRAWN, 0, 100).round(1).tolist(),
     }

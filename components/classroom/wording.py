@@ -6,7 +6,7 @@ import numpy as np
 
 from components.measurement.wording import joined, use
 from components.numerals import number
-from core.classroom.activity import LEAST_QUESTIONS, SLIDER_STEPS, Activity, Form
+from core.classroom.activity import LEAST_QUESTIONS, POINTS, SLIDER_STEPS, Activity, Form
 from core.classroom.evidence import ROUND_BY_CHANCE, halves_differ, rounding
 from core.classroom.request import LEAST_STUDENTS, counting
 from core.classroom.result import ClassResult, FittedItem, Scale
@@ -18,8 +18,6 @@ from core.tables.phrases import counted
 
 NO_ANSWERS = "Nobody has answered yet."
 _SLIGHT_HEAPING = 0.05
-_STEADY_CURVES = 100
-"""The students from whom the order of the curves' slopes is more than a hint."""
 
 
 def _within(estimate: Interval, style: str = ".2f") -> str:
@@ -109,8 +107,11 @@ def models(scale: Scale, way: str) -> str:
         return "The dots are what the graded response model expects of this class."
     tied = scale.tied[way]
     rest = [overlay.label for overlay in scale.overlays if overlay.label not in tied]
-    what = "the exact value of" if way == "native" else "the sixth of the slider that holds"
-    task = f"at predicting {what} a hidden answer"
+    task = (
+        "at predicting the exact value of a hidden answer"
+        if way == "native"
+        else "at predicting roughly where a hidden answer lies"
+    )
     if not rest:
         return f"With {scale.students:,} students, we cannot tell the models apart {task}."
     if len(tied) == 1:
@@ -124,12 +125,12 @@ def curves(scale: Scale) -> str:
         return abs(above - below)
 
     flat, *_, steep = sorted(scale.items, key=rise)
-    style = ".0f" if rise(steep) > 5 else ".1f"
-    rough = f" With {scale.students} students these are rough." * (scale.students < _STEADY_CURVES)
+    style = ".0f" if steep.expected.max() > POINTS + 1 else ".1f"
     return (
         f"From 1 SD below the mean of the trait to 1 SD above, the expected answer moves by "
         f"{rise(steep):{style}} points for {_numbers([steep])}, the steepest, and by "
-        f"{rise(flat):{style}} for {_numbers([flat])}, the flattest.{rough}"
+        f"{rise(flat):{style}} for {_numbers([flat])}, the flattest. Small differences may "
+        "be chance."
     )
 
 
@@ -172,9 +173,9 @@ def loss(result: ClassResult, kept: Interval) -> str:
         f"{number(points.alpha.value)} in the five-point half"
     )
     between = (
-        "which is more than chance usually gives"
+        "a larger difference than chance usually gives"
         if halves_differ(slider, points)
-        else f"which with {slider.students:,} and {points.students:,} students could be chance"
+        else f"and halves of {slider.students:,} and {points.students:,} can differ so by chance"
     )
     return (
         f"Cut into fifths, the slider answers keep {_within(kept, '.0%')} of their information, so "
@@ -188,7 +189,7 @@ def fitted_to(result: ClassResult, activity: Activity) -> str:
     scales = result.scales.values()
     text = f"Fitted to {counted(sum(scale.students for scale in scales), 'student')}."
     if turned := [item for scale in scales for item in scale.items if item.turned]:
-        text += f" Counted in reverse, for running against the others: {_numbers(turned)}."
+        text += f" Counted in reverse, for leaning against the others: {_numbers(turned)}."
     used = set.intersection(*({item.question for item in scale.items} for scale in scales))
     if idle := [str(place + 1) for place in range(len(activity.question)) if place not in used]:
         text += f" Left out for having no answers that differ: {joined(idle)}."

@@ -46,11 +46,9 @@ def judge(responses: Responses, request: ClassRequest) -> ClassResult:
 
 def _against(table: Responses) -> list[str]:
     """A teacher's own statements come with no key. The larger side says which end is high."""
-    score = SumScore.of(table.answers)
-    loadings = score.loadings * np.sign(np.sign(score.loadings).sum() or 1)
-    suspects = [name for name, loading in zip(table.names, loadings, strict=True) if loading < 0]
-    rests = dict(zip(table.names, item_rests(table.mirrored(suspects)), strict=True))
-    return [name for name in suspects if rests[name].low > 0]
+    signs = np.sign(SumScore.of(table.answers).loadings)
+    larger = np.sign(signs.sum()) or 1
+    return [name for name, sign in zip(table.names, signs, strict=True) if sign == -larger]
 
 
 def _scale(table: Responses, asked: Responses, request: ClassRequest, *, compare: bool) -> Scale:
@@ -59,9 +57,13 @@ def _scale(table: Responses, asked: Responses, request: ClassRequest, *, compare
     table = table.mirrored(turned)
     instrument = fit(table, sliders=FALLBACK).instrument
     found, score = instrument.scores(table), SumScore.of(table.answers)
+    claimed = float(reliability(found.means, found.sds)[0])
+    reliable = attained(claimed, optimism(score, (), 0, seed))
+    # A small class flatters its own items, and so each score's precision as much as the whole's.
+    widening = np.sqrt(max((1 - reliable.value) / (1 - claimed), 1))
     scores, sds = np.full((2, len(asked.answers)), np.nan)
     rows = counting(asked.answers)
-    scores[rows], sds[rows] = found.means[:, 0], found.sds[:, 0]
+    scores[rows], sds[rows] = found.means[:, 0], widening * found.sds[:, 0]
 
     rests, described = item_rests(table), score.describe(table, len(table.ids))
     verdicts = standings(rests, [own.answered for own in described])
@@ -82,7 +84,6 @@ def _scale(table: Responses, asked: Responses, request: ClassRequest, *, compare
         overlays, tied = [likert_overlay(instrument)], {}
     else:
         overlays, tied = slider_overlays(table, seed) if compare else ([], {})
-    claimed = float(reliability(found.means, found.sds)[0])
     return Scale(
         students=len(table.ids),
         items=items,
@@ -90,7 +91,7 @@ def _scale(table: Responses, asked: Responses, request: ClassRequest, *, compare
         tied=tied,
         has_trait=has_trait(score.correlations, score.loadings, seed),
         alpha=score.alpha,
-        reliability=attained(claimed, optimism(score, (), 0, seed)),
+        reliability=reliable,
         scores=scores,
         sds=sds,
     )

@@ -112,10 +112,14 @@ class Classes:
         )
 
     def show(self, key: str, step: int) -> None:
-        """Step 0 hides the answers again."""
+        """Step 0 hides the answers again. A fit that failed gets another try."""
         if step not in range(len(self.get(key).activity.step) + 1):
             raise InputError("This activity has no such step.")
-        self.visitor.store.query("UPDATE classes SET step = ? WHERE id = ?", (step, key))
+        failed = "EXISTS (SELECT 1 FROM jobs WHERE jobs.id = fitted AND state = 'failed')"
+        self.visitor.store.query(
+            f"UPDATE classes SET step = ?, asked = iif({failed}, NULL, asked) WHERE id = ?",
+            (step, key),
+        )
 
     def close(self, key: str, closed: bool = True) -> None:
         self.visitor.store.query(

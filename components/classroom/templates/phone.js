@@ -41,13 +41,15 @@ async function exchange() {
   const sent = { ...kept.unsent };
   const giveUp = new AbortController();
   const watch = setTimeout(() => giveUp.abort(), PATIENCE);
+  let status;
   try {
     const response = await fetch(START.route, {
       method: "POST",
       body: JSON.stringify({ seat: kept.seat, answers: sent }),
       signal: giveUp.signal,
     });
-    hear(response.status, await response.json(), sent);
+    status = response.status;
+    hear(status, await response.json(), sent);
   } catch {
     trouble = "No connection. Keep this page open: it tries again by itself.";
   }
@@ -55,6 +57,7 @@ async function exchange() {
   busy = false;
   failures = trouble ? failures + 1 : 0;
   draw();
+  if (refusal && status === 404) return stored((storage) => storage.removeItem(KEY));
   if (!trouble && unsent() && !refusal && !known?.closed) return exchange();
   // At random, so that a class does not come back all at once after a restart.
   const pause = trouble ? Math.min(1000 * failures, 5000) : asking === null ? 3000 : 10000;

@@ -45,6 +45,7 @@ function drawPanels() {
   const columns = count <= 3 ? count : count === 4 ? 2 : count <= 6 || count === 9 ? 3 : 4;
   frame.style.setProperty("--columns", columns);
   frame.classList.toggle("narrow", columns > 3);
+  frame.classList.toggle("pair", count < 3);
   while (frame.children.length > count) {
     Plotly.purge(frame.lastChild.lastChild.firstChild);
     frame.lastChild.remove();
@@ -60,12 +61,20 @@ function drawPanels() {
   const template = structuredClone(START.template);
   const { font, xaxis, yaxis } = template.layout;
   font.size = xaxis.title.font.size = yaxis.title.font.size = rem * (count > 2 ? 0.7 : 0.9);
+  xaxis.ticklabelstandoff = yaxis.ticklabelstandoff = Math.round(rem / 4);
+  const grown = (style, name) => style?.[name] && { ...style, [name]: (style[name] * rem) / 19 };
+  const enlarged = (trace) => ({
+    ...trace,
+    line: grown(trace.line, "width"),
+    marker: grown(trace.marker, "size") ?? trace.marker,
+    error_x: grown(trace.error_x, "thickness"),
+  });
   cards.forEach(({ lastChild: graph }, place) => {
     const [title, { data, layout }] = view.panels[place];
     graph.ariaLabel = title || view.title;
-    const margin = { l: rem * 1.6, r: rem * 0.7, t: rem * 0.4, b: rem * 1.3 };
+    const margin = { l: rem * 1.8, r: rem * 0.7, t: rem * 0.4, b: rem * 1.5 };
     const size = { width: graph.clientWidth, height: graph.clientHeight };
-    Plotly.react(graph.firstChild, data, { ...layout, ...size, template, margin, showlegend: false }, { staticPlot: true });
+    Plotly.react(graph.firstChild, data.map(enlarged), { ...layout, ...size, template, margin, showlegend: false }, { staticPlot: true });
   });
 }
 
@@ -88,11 +97,12 @@ function draw() {
   write("back", step === 1 ? "Hide" : "Back");
   write("next", step ? "Next" : "Reveal");
   byId("back").hidden = step === 0;
-  byId("next").hidden = step === START.steps;
+  byId("next").disabled = step === START.steps;
+  byId("next").hidden = step > 0 && byId("onward") !== null;
   byId("table").hidden = !(view.answers && (step || closed));
   if (byId("onward")) byId("onward").hidden = step === 0;
   for (const id of ["sentence", "remark", "note"]) write(id, view[id] ?? "");
-  const key = (view.key ?? []).map(([name, colour]) => make("span", {}, make("i", { style: `background: ${colour}` }), name));
+  const key = (view.key ?? []).map(([name, colour]) => make("span", {}, colour && make("i", { style: `background: ${colour}` }), name));
   byId("key").replaceChildren(...key);
   drawPanels();
 }
