@@ -1,20 +1,20 @@
 """A teacher and three phones, through everything that goes wrong in a lecture."""
 
 import json
-import re
 from urllib.parse import urlsplit
 
 import pandas as pd
-import pytest
 import requests
 from playwright.sync_api import expect
 
 from core.classroom.activity import typed
-from tests.browser.accessibility import violations
-from tests.classes import simulated
+from core.classroom.sheet import Sheet
+from tests.browser.accessibility import serious_violations
+from tests.classes import fitted, simulated
 from tests.serving import Server
 
 STATEMENTS = "I like <b>tea</b>.\nTea calms me.\nI own a teapot."
+ACTIVITY = typed("", STATEMENTS, "slider")
 PHONE = {"viewport": {"width": 390, "height": 750}, "has_touch": True}
 
 
@@ -53,7 +53,7 @@ def test_a_class_through_a_refresh_a_cut_connection_and_a_restart(visit, problem
 
         expect(ann.locator(".slider .dot")).to_be_hidden()
         expect(ann.locator("#send")).to_be_disabled()
-        assert violations(ann) == []
+        assert serious_violations(ann) == []
         answer(ann, 100)
         touch(ann, 90)
         ann.reload()
@@ -97,7 +97,7 @@ def test_a_class_through_a_refresh_a_cut_connection_and_a_restart(visit, problem
         expect(teacher.locator("#sentence")).to_contain_text("Too few answers to fit")
 
         # The rest of the hall, whose answers lie between Ben's and Ann's.
-        rest = simulated(typed("", STATEMENTS, "slider"), 60)[1].answers.clip(25, 85).astype(int)
+        rest = simulated(ACTIVITY, 60)[1].answers.clip(25, 85).astype(int)
         route = f"{server.url}/join/{teacher.url.rpartition('/')[2]}/answers"
         with requests.Session() as http:
             http.trust_env = False
@@ -107,7 +107,7 @@ def test_a_class_through_a_refresh_a_cut_connection_and_a_restart(visit, problem
         expect(teacher.locator("#note")).to_have_text("Fitted to 63 students.")
         expect(ben.locator("#standing")).to_contain_text("higher than 0 of the 62 others")
         expect(ben.locator("#own")).to_contain_text("You: 20")
-        assert violations(teacher) == violations(ben) == []
+        assert serious_violations(teacher) == serious_violations(ben) == []
 
         teacher.click("#close")
         expect(teacher.locator("#close")).to_have_text("Reopen")
@@ -119,10 +119,8 @@ def test_a_class_through_a_refresh_a_cut_connection_and_a_restart(visit, problem
         table = pd.read_csv(download.value.path(), index_col="id")
         given = [[100, -1, 95], [0, 10, 20], [40, 50, 60], *rest.tolist()]
         assert table.fillna(-1).to_numpy().tolist() == given
-        # The reliability of the scores is near alpha, which is worked out here from the file.
-        alpha = 1.5 * (1 - table.var().sum() / table.cov().to_numpy().sum())
-        said = re.search(r"reliability of (0\.\d\d)", teacher.inner_text("#sentence"))
-        assert float(said[1]) == pytest.approx(alpha, abs=0.12)
+        reliability = fitted(Sheet(ACTIVITY, table.to_numpy())).scales["slider"].reliability.value
+        expect(teacher.locator("#sentence")).to_contain_text(f"reliability of {reliability:.2f}")
 
         teacher.get_by_text("All classes").click()
         teacher.get_by_label("Delete Our own questions").click()

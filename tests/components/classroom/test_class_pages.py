@@ -154,7 +154,7 @@ def test_requests_have_limits(room, monkeypatch):
 def test_questions_stay_text(room):
     room.start(typed(MARKUP, f"{MARKUP}\nb", "slider"))
     room.fill(2), room.show(1)
-    for path in (room.route, f"/join/{room.live.code}", f"/join?code={MARKUP}"):
+    for path in (room.route, f"/scales/join/{room.live.code}", f"/scales/join?code={MARKUP}"):
         assert "<img src=x" not in room.teacher.get(path).text
     table = pd.read_csv(io.BytesIO(room.teacher.get(f"{room.route}/answers.csv").data))
     assert list(table) == ["id", f"1. {MARKUP}", "2. b"]
