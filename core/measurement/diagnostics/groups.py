@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import chdtrc, entr
 
+from core.measurement.diagnostics.effects import LEVELS, effects
 from core.measurement.diagnostics.evidence import Evidence
 from core.measurement.diagnostics.invariance import Invariance, Step
 from core.measurement.diagnostics.results import LEAST_GROUP, LEVEL, MOST_GROUPS, SMALL_ESSD, Dif
@@ -20,15 +21,11 @@ _MOST_PERSONS, _AMPLE_GROUP = 20_000, 2000
 _LEAST_ITEMS, _LEAST_ANSWERS = 3, 15
 _LOCATION_SHARE = 0.7
 """Of the risk of a false flag. Shifts are commoner than tilts, and harder to see."""
-_LEAST_SPREAD = 0.3
-"""A weak item's expected score counts as having this share of the SD of its answers."""
 _CLEAR = 9.2
 """The χ² on two degrees of freedom that one group in a hundred exceeds."""
 _NEAR, _SETTLED, _MOST_STEPS = 2, 0.02, 25
 _ITEMS_PER_RELEASE = 20
 _THETA = np.linspace(-3, 3, 25)
-_Z = np.linspace(-4, 4, 21)
-_DENSITY = np.exp(-0.5 * _Z**2) / np.exp(-0.5 * _Z**2).sum()
 
 
 class _Tests(NamedTuple):
@@ -196,14 +193,12 @@ class _Trait:
             )
         )
         theirs, reference = (
-            model.curves.expected(model.places(point, part, _Z), model.items)
+            model.curves.expected(model.places(point, part, LEVELS), model.items)
             for part in (step.own, 0 * step.own)
         )
-        floor = _LEAST_SPREAD**2 * self._variances + 1e-12
-        spread = np.sqrt(np.maximum((_variance(theirs) + _variance(reference)) / 2, floor))
-        gaps = np.where(compared[..., None], theirs - reference, np.nan)
-        essd = np.abs(gaps) @ _DENSITY / spread
-        total = np.sqrt(np.maximum(_variance(reference.sum(axis=1)), floor.sum()))
+        essd, signed_essd, gaps = np.where(
+            compared, effects(theirs, reference, self._variances), np.nan
+        )
 
         # A small group's noise must not lend its size to a large group's significance.
         variances = np.diagonal(np.linalg.inv(precisions), axis1=1, axis2=2)
@@ -214,11 +209,7 @@ class _Trait:
             location_p=location_p,
             slope_p=slope_p,
             essd=essd,
-            signed_essd=gaps @ _DENSITY / spread,
-            gaps=gaps @ _DENSITY / total[:, None],
+            signed_essd=signed_essd,
+            gaps=gaps,
             size=np.where(telling, essd[1:], 0).max(axis=0),
         )
-
-
-def _variance(curves: Floats) -> Floats:
-    return np.asarray(curves**2 @ _DENSITY - (curves @ _DENSITY) ** 2)
