@@ -8,6 +8,10 @@
   const shown = () => lesson().dataset.shown === "true";
   let glides = 0;
 
+  // While the next step is on its way, the address is already that step's.
+  let left = null;
+  addEventListener("_dashprivate_pushstate", () => (left = lesson()));
+
   // Sliders travel to their new values, because the change is what the step is about.
   async function glide(moved, target) {
     const mine = ++glides;
@@ -51,7 +55,7 @@
   function show(revealed) {
     const state = lesson().dataset;
     state.shown = revealed;
-    dash.shell.remember({ shown: revealed ? 1 : null });
+    if (left !== lesson()) dash.shell.remember({ shown: revealed ? 1 : null });
     widget().start = JSON.parse(revealed ? state.revealed : state.opening);
     judged.delete(lesson());
     glide(widget(), widget().start);

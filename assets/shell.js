@@ -20,3 +20,16 @@ window.dash_clientside.shell = {
     if (address.href !== window.location.href) window.history.replaceState({}, "", address);
   },
 };
+
+// Dash knows nothing of what `remember` wrote. So it would take a link, or Back, to the address that
+// it last loaded for no move at all, and leave the view as it is.
+for (const name of ["_dashprivate_pushstate", "popstate"]) {
+  addEventListener(name, () => {
+    const loaded = window.dash_component_api?.getLayout("_pages_location")?.props ?? {};
+    // By then every other listener has had its say in the address.
+    queueMicrotask(() => {
+      if (!["pathname", "search", "hash"].every((part) => loaded[part] === location[part])) return;
+      window.dash_clientside.set_props("_pages_location", { search: location.search });
+    });
+  });
+}

@@ -6,13 +6,23 @@
   const nextFrame = () => new Promise(requestAnimationFrame);
   const asText = (value) => String(typeof value === "boolean" ? Number(value) : (value ?? ""));
   const painted = new WeakMap();
-  const POINTS = { x: 0, y: 0, text: 0, textposition: 0, hovertext: 0, customdata: 0 };
+  const POINTS = { x: 0, y: 0, textposition: 0, hovertext: 0, customdata: 0 };
   const AT_ONCE = { mode: "immediate", transition: { duration: 0 }, frame: { duration: 0, redraw: false } };
 
   // After a link is followed the old page lingers, and must not write into the new address.
   let leaving = false;
   for (const name of ["_dashprivate_pushstate", "popstate"]) addEventListener(name, () => (leaving = true));
   for (const name of ["pointerdown", "keydown"]) addEventListener(name, () => (leaving = false), true);
+
+  // The links above the curves change which widgets show, and keep every slider where it is.
+  let carried = null;
+  addEventListener("click", ({ target }) => {
+    carried = null;
+    if (!target.closest(".widget-ways a")) return;
+    dash.widgets.all().forEach((widget) => widget.remember());
+    carried = [...new URLSearchParams(location.search)].filter(([name]) => name !== "only");
+  }, true);
+  addEventListener("_dashprivate_pushstate", () => carried && dash.shell.remember(Object.fromEntries(carried)));
 
   let turn = Promise.resolve();
 
@@ -50,7 +60,9 @@
     const axes = data.flatMap(({ xaxis = "x", yaxis = "y" }) => [xaxis, yaxis]);
     const fixed = axes.every((axis) => layout[axis.replace(/^./, "$&axis")]?.range);
     if (!fixed || data.some(({ type = "scatter" }) => !["scatter", "bar"].includes(type))) return null;
-    const bare = (trace) => ({ ...trace, ...POINTS, marker: { ...trace.marker, size: 0 } });
+    // Plotly drops an empty label, and only a full redraw brings it back.
+    const labelled = ({ text }) => Array.isArray(text) && text.map(Boolean);
+    const bare = (trace) => ({ ...trace, ...POINTS, text: labelled(trace), marker: { ...trace.marker, size: 0 } });
     return JSON.stringify([layout, data.map(bare)]);
   }
 
@@ -225,6 +237,21 @@
     box.remove();
   }
 
+  // A picture on a slide must still say what it shows.
+  async function captioned(address, lines, scale) {
+    const image = Object.assign(new Image(), { src: address });
+    await image.decode();
+    const step = 16 * scale;
+    const size = { width: image.width, height: image.height + step * (lines.length + 0.75) };
+    const pen = Object.assign(document.createElement("canvas"), size).getContext("2d");
+    pen.fillStyle = "#fff";
+    pen.fillRect(0, 0, size.width, size.height);
+    pen.drawImage(image, 0, 0);
+    Object.assign(pen, { fillStyle: "#495057", font: `${11 * scale}px Inter` });
+    lines.forEach((line, row) => pen.fillText(line, step, image.height + step * (row + 1), size.width - 2 * step));
+    return pen.canvas.toDataURL();
+  }
+
   const actions = {
     reset: (widget) => widget.set(widget.start),
 
@@ -242,16 +269,20 @@
     },
 
     async picture(widget) {
+      const { lines, refusal } = await widget.ask("caption", widget.query());
+      if (refusal) return widget.refuse(refusal);
       for (const { data, layout, clientWidth, clientHeight } of widget.plots()) {
         const figure = { data, layout: { ...layout, paper_bgcolor: "#fff" } };
         const size = { width: Math.max(clientWidth, 720), height: clientHeight, scale: 2 };
-        download(await Plotly.toImage(figure, { format: "png", ...size }), `${widget.key}.png`);
+        const image = await Plotly.toImage(figure, { format: "png", ...size });
+        download(await captioned(image, lines, size.scale), `${widget.key}.png`);
       }
     },
 
-    table(widget) {
+    async table(widget) {
       if (widget.root.querySelector(".refusal")) return;
-      download(`${widget.route}/table.csv?${widget.query()}`, `${widget.key}.csv`);
+      const reply = await fetch(`${widget.route}/table.csv?${widget.query()}`);
+      if (reply.ok) download(URL.createObjectURL(await reply.blob()), `${widget.key}.csv`);
     },
   };
 

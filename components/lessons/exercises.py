@@ -60,9 +60,12 @@ def read_estimate(exercise: Estimate, text: str) -> float:
 
 
 def _decimals(exercise: Estimate | Reach) -> int:
-    """Of the number in its own units: a digit more than the tolerance needs."""
-    needed = math.ceil(-math.log10(exercise.tolerance / 5)) if exercise.tolerance else 3
-    return max(needed, 2 if exercise.percent else 0)
+    """Of the number in its own units: a digit more than the tolerance or the target needs."""
+    if isinstance(exercise, Reach) and not exercise.tolerance:
+        finest = abs(exercise.target or 0.5) / (100 if exercise.percent else 10)
+    else:
+        finest = exercise.tolerance / 5
+    return max(math.ceil(-math.log10(finest)), 2 if exercise.percent else 0)
 
 
 def written(value: float, exercise: Estimate | Reach) -> str:
@@ -81,6 +84,9 @@ def _meets(value: float, aim: float, exercise: Estimate | Reach) -> bool:
 
 def _aim(exercise: Reach) -> str:
     low, high = (written(exercise.target + side * exercise.tolerance, exercise) for side in (-1, 1))
+    if exercise.tolerance == 0.5 and exercise.target % 1 == 0:
+        # That is how a count is asked for.
+        return written(exercise.target, exercise)
     return f"{low} to {high}" if exercise.tolerance else f"at least {low}"
 
 

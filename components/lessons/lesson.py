@@ -67,6 +67,8 @@ class Step(Record):
     reveal: dict[str, Any] = {}
     """The values that change when the answer is revealed."""
     reveal_press: list[str] = []
+    conceal: list[Literal["sentence", "facts", "plot"]] | None = None
+    """The parts of the widget that would give the answer away, and so wait for the reveal."""
     explanation: str = ""
 
 

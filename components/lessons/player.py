@@ -23,7 +23,8 @@ def _paragraphs(text: str) -> list[html.P]:
     """Plain text, in which a blank line parts paragraphs and **this** is bold."""
 
     def spans(paragraph: str) -> list[Any]:
-        pieces = re.split(r"\*\*(.+?)\*\*", paragraph, flags=re.DOTALL)
+        unbroken = paragraph.replace(" = ", "\N{NO-BREAK SPACE}=\N{NO-BREAK SPACE}")
+        pieces = re.split(r"\*\*(.+?)\*\*", unbroken, flags=re.DOTALL)
         return [html.Strong(piece) if odd % 2 else piece for odd, piece in enumerate(pieces)]
 
     return [html.P(spans(paragraph)) for paragraph in re.split(r"\n\s*\n", text.strip()) if text]
@@ -131,8 +132,7 @@ def player(key: str, course: Course, query: Mapping[str, Any]) -> html.Div:
         shown=shown,
         reveals=scene.has_reveal,
         reach=isinstance(step.exercise, Reach),
-        # Where the reveal moves nothing, the widget's own words would give the answer away.
-        conceals=scene.revealed == scene.opening,
+        conceals=" ".join(scene.concealed),
         opening=widget.plain(scene.opening),
         revealed=widget.plain(scene.revealed),
     )

@@ -18,6 +18,7 @@ _COMPLAINTS = {
     "extra_forbidden": "is not part of the format",
     "union_tag_not_found": "needs a kind",
     "union_tag_invalid": "must be one of {expected_tags}",
+    "literal": "can hold only {expected}",
     "string": "must be text in quotation marks",
     "int": "must be a whole number",
     "float": "must be a number, such as 0.05",

@@ -1,7 +1,7 @@
 """A step of a lesson, checked against its widget and filled with the numbers that it computes."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from difflib import get_close_matches
@@ -33,6 +33,13 @@ class Scene:
     @property
     def has_reveal(self) -> bool:
         return bool(self.solution or self.explanation or self.revealed != self.opening)
+
+    @property
+    def concealed(self) -> Sequence[str]:
+        """Where the reveal moves nothing, the widget's own words would give the answer away."""
+        if self.step.conceal is not None:
+            return self.step.conceal
+        return ("sentence", "facts") if self.revealed == self.opening else ()
 
 
 def _changed(

@@ -12,6 +12,7 @@ from components.theme import MUTED, colour
 from components.widgets.controls import Choice, Slider
 from components.widgets.widget import Preset, Values, View, Widget
 from core.likert.curves import category_probabilities, information, score_moments
+from core.tables.phrases import listed
 
 _TRAIT = np.linspace(-4, 4, 161)
 _FAR_AND_FINE = np.linspace(-16, 16, 1281)
@@ -55,16 +56,21 @@ def _view(values: Values) -> View:
     link, theta, count = values["link"], values["theta"], values["categories"]
     curves = category_probabilities(link, _TRAIT, *item)
     chances = category_probabilities(link, theta, *item)
-    mean, likeliest = float(score_moments(chances)[0]) + 1, int(chances.argmax())
+    mean = float(score_moments(chances)[0]) + 1
     known = float(information(link, theta, *item))
     peaks = set(category_probabilities(link, _FAR_AND_FINE, *item).argmax(axis=1).tolist())
     buried = [str(k + 1) for k in range(1, count - 1) if k not in peaks]
+    tied = [str(k + 1) for k, chance in enumerate(chances) if np.isclose(chance, chances.max())]
+    likeliest = (
+        f"answer is {tied[0]}, with" if len(tied) == 1 else f"answers are {listed(tied)}, each with"
+    )
     sentence = (
-        f"At θ = {theta:g} the likeliest answer is {likeliest + 1}, with a chance of "
-        f"{chances[likeliest]:.0%}, and the mean answer is {mean:.2f}."
+        f"At θ = {round(theta, 2):zg} the likeliest {likeliest} a chance of {chances.max():.0%}. "
+        f"The mean answer is {mean:.2f}, and the information is {known:.2f}."
     )
     if buried:
-        sentence += f" At any θ, {agreeing(buried, 'is', 'are')} never the likeliest answer."
+        answers = "Answer" if len(buried) == 1 else "Answers"
+        sentence += f" {answers} {agreeing(buried, 'is', 'are')} never the likeliest."
     table = {
         "theta": _TRAIT,
         **{f"chance_of_{k + 1}": curve for k, curve in enumerate(curves.T)},

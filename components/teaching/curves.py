@@ -10,7 +10,7 @@ from components.plot_parts import AXIS_ROOM
 from components.slider.looks import COLOURS, POSITIONS
 from components.teaching.models import bounds, share, slider
 from components.theme import INK, MUTED, line, translucent
-from components.widgets.controls import Slider
+from components.widgets.controls import Slider, Switch
 from components.widgets.widget import Values, View, Widget
 from core.numerics.arrays import Floats
 from core.slider.families.family import Family
@@ -32,6 +32,8 @@ _PERSON = Slider(
     step=0.1,
     more=True,
 )
+
+_PAIR = Switch("pair", "Compare θ = −1 with θ = 1", more=True)
 
 _LAYOUT = {
     "height": 275,
@@ -109,7 +111,8 @@ def _view(family: Family, values: Values) -> View:
     numbers = {name: float(column[-1]) for name, column in columns.items()}
     numbers["width_50"] = numbers["q75"] - numbers["q25"]
     numbers["width_90"] = numbers["q95"] - numbers["q05"]
-    numbers["gap"] = float(np.diff(np.interp([-1, 1], TRAIT, means[:-1]))[0])
+    lower, upper = np.interp([-1, 1], TRAIT, means[:-1]).tolist()
+    numbers["gap"] = upper - lower
     table = {"theta": TRAIT, **{name: column[:-1] for name, column in columns.items()}}
 
     colour = COLOURS[family.key]
@@ -126,8 +129,8 @@ def _view(family: Family, values: Values) -> View:
         },
         *([_point_masses(positions, masses[:-1], colour)] if len(positions) else []),
         {
-            "x": [values["theta"]],
-            "y": [numbers["mean"]],
+            "x": [-1, 1] if values["pair"] else [values["theta"]],
+            "y": [lower, upper] if values["pair"] else [numbers["mean"]],
             "mode": "markers",
             "marker": {"color": INK, "size": 9},
             "showlegend": False,
@@ -135,6 +138,12 @@ def _view(family: Family, values: Values) -> View:
         },
     ]
     figure = {"data": traces, "layout": _LAYOUT}
+    if values["pair"]:
+        sentence = (
+            f"The mean answer is {number(lower)} at θ = −1 and {number(upper)} at θ = 1: "
+            f"a gap of {number(upper - lower)}."
+        )
+        return View([figure], sentence, numbers, table, hidden=["theta"])
     return View([figure], _sentence(values["theta"], numbers), numbers, table)
 
 
@@ -145,7 +154,7 @@ def curve_widget(family: Family) -> Widget:
         introduction=family.summary,
         citation=family.citation,
         equation=family.equation,
-        controls=(*map(slider, family.parameters), _PERSON),
+        controls=(*map(slider, family.parameters), _PERSON, _PAIR),
         view=partial(_view, family),
         plots=[f"The mean answer and the spread of answers along the trait: {family.label}"],
         page="/curves",

@@ -1,7 +1,10 @@
 """How each model spreads one person's answers to one item."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from functools import lru_cache
+from itertools import chain
+from typing import Any
 from urllib.parse import parse_qsl, urlencode
 
 import numpy as np
@@ -70,30 +73,43 @@ def _sentence(values: Values, shown: list[Answers]) -> str:
     return " ".join(parts)
 
 
-def _table(shown: list[Answers]) -> dict[str, np.ndarray]:
-    """One long table: a row for each point of a density, point mass, mean and drawn answer."""
-    blocks = [
-        (answers.family.key, what, at, np.broadcast_to(value, len(at)))
-        for answers in shown
-        for what, at, value in (
-            ("density", ANSWERS, answers.density),
-            ("point_mass", answers.positions, answers.masses),
-            ("mean", np.array([answers.mean]), np.nan),
-            ("sample", answers.sample, np.nan),
-        )
-    ]
-    lengths = [len(at) for _, _, at, _ in blocks]
-    return {
-        "model": np.repeat(np.array([block[0] for block in blocks], dtype=object), lengths),
-        "what": np.repeat(np.array([block[1] for block in blocks], dtype=object), lengths),
-        "answer": np.concatenate([[], *(block[2] for block in blocks)]),
-        "value": np.concatenate([[], *(block[3] for block in blocks)]),
-    }
+def _table(views: Mapping[str, Values]) -> dict[str, np.ndarray]:
+    """One long table: a row for each point of a density, point mass, mean and drawn answer.
+
+    `views` are by the prefix of their rows. Each row has the settings that its model uses.
+    """
+    blocks: list[dict[str, Any]] = []
+    for prefix, values in views.items():
+        for answers in _shown(values):
+            used = ("percentile", *(parameter.name for parameter in answers.family.parameters))
+            settings = {f"set_{name}": values[name] for name in used}
+            blocks += [
+                {"model": answers.family.key, "what": prefix + what, "answer": at, "value": value}
+                | settings
+                for what, at, value in (
+                    ("density", ANSWERS, answers.density),
+                    ("point_mass", answers.positions, answers.masses),
+                    ("mean", [answers.mean], np.nan),
+                    ("sample", answers.sample, np.nan),
+                )
+            ]
+    lengths = [len(block["answer"]) for block in blocks]
+
+    def column(name: str) -> np.ndarray:
+        cells = [block.get(name, np.nan) for block in blocks]
+        if name in ("answer", "value"):
+            return np.concatenate([[], *map(np.broadcast_to, cells, lengths)])
+        return np.repeat(np.array(cells, float if name.startswith("set_") else object), lengths)
+
+    names = dict.fromkeys(chain(("model", "what", "answer", "value"), *blocks))
+    return {name: column(name) for name in names}
 
 
 def _view(values: Values) -> View:
-    shown = _shown(values)
-    pinned = _shown(DENSITIES.read(dict(parse_qsl(values["pinned"])))) if values["pinned"] else []
+    shown, pinned, views = _shown(values), [], {"": values}
+    if values["pinned"]:
+        views["pinned_"] = DENSITIES.read(dict(parse_qsl(values["pinned"])))
+        pinned = _shown(views["pinned_"])
     numbers, facts = {"theta": _trait(values)}, {}
     for answers in shown:
         key = answers.family.key
@@ -108,7 +124,7 @@ def _view(values: Values) -> View:
     hidden = [name for name, users in _USERS.items() if all(user.key in idle for user in users)]
     hidden += [label for label, name in _CLEARING.items() if not values[name]]
     figure = density_figure(shown, pinned)
-    return View([figure], _sentence(values, shown), numbers, _table(shown), facts, [*hidden, *idle])
+    return View([figure], _sentence(values, shown), numbers, _table(views), facts, [*hidden, *idle])
 
 
 def _pin(values: Values) -> Values:

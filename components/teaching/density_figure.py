@@ -4,7 +4,8 @@ Heights are in steps between grid lines, and the axis's labels are a trace. So w
 a larger step, only points move, which Plotly redraws in half the time that a new axis takes.
 """
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -29,6 +30,8 @@ _STEPS = (1, 1.5, 3, 5, 10, 30)
 _TICKS = np.arange(4.0)
 _TOP = 3.2
 _ROW = 0.055 * _TOP
+_BEYOND, _CAPTION = (-_REACH / 2, 1 + _REACH / 2), 2.5
+_LABEL, _LEAST_LABELLED = 0.09 * _TOP, 0.005
 
 
 @dataclass(frozen=True)
@@ -94,17 +97,47 @@ def _heads(answers: Answers, shift: float) -> dict[str, Any]:
         "name": answers.family.label,
         "x": answers.positions + shift,
         "y": answers.masses * _TOP,
-        "mode": "markers+text",
+        "mode": "markers",
         "marker": marker(POSITIONS[key], 10),
-        "text": [f"{mass:.0%}" if mass >= 0.005 else "" for mass in answers.masses],
-        "textposition": [
-            "middle left" if x == 0 else "middle right" if x == 1 else "top center"
-            for x in answers.positions
-        ],
         "customdata": np.c_[answers.positions, answers.masses],
         "hovertemplate": "%{customdata[1]:.1%} answer exactly %{customdata[0]}",
         "showlegend": False,
     }
+
+
+def _shares(piled: Sequence[Answers]) -> Iterator[dict[str, Any]]:
+    """The stems' labels, in their colours. Those at one place are moved apart, in their order."""
+    heights = [answers.masses * _TOP for answers in piled]
+    stacks = defaultdict(list)
+    for answers, own in zip(piled, heights, strict=True):
+        for place in np.flatnonzero(answers.masses > _LEAST_LABELLED):
+            stacks[answers.positions[place]].append((own, place))
+    for stack in stacks.values():
+        floor = _LABEL / 2
+        for rank, (own, place) in enumerate(sorted(stack, key=lambda label: label[0][label[1]])):
+            own[place] = min(max(own[place], floor), _TOP - _LABEL * (len(stack) - rank - 0.5))
+            floor = own[place] + _LABEL
+    for answers, own in zip(piled, heights, strict=True):
+        sides = [-1 if x == 0 else 1 for x in answers.positions]
+        yield {
+            "name": "Share",
+            "x": answers.positions + 0.03 * np.array(sides),
+            "y": own,
+            "mode": "text",
+            "text": [f"{mass:.0%}" if mass > _LEAST_LABELLED else "" for mass in answers.masses],
+            "textposition": ["middle left" if side < 0 else "middle right" for side in sides],
+            "textfont": {"color": COLOURS[answers.family.key], "weight": 650},
+            "hoverinfo": "skip",
+            "showlegend": False,
+        }
+
+
+def _is_clear(x: float, shares: Sequence[dict[str, Any]]) -> bool:
+    """Whether the label of no tall stem stands where the caption beyond a bound would."""
+    return not any(
+        ((abs(own["x"] - x) < _REACH / 2) & (abs(own["y"] - _CAPTION) < _LABEL)).any()
+        for own in shares
+    )
 
 
 def _sample(answers: Answers, row: float) -> dict[str, Any]:
@@ -168,11 +201,13 @@ def density_figure(shown: Sequence[Answers], pinned: Sequence[Answers]) -> dict[
     rows = -_ROW * (np.arange(len(shown)) + 0.9)
     piled = [answers for answers in shown if len(answers.masses)]
     shifts = 0.008 * (np.arange(len(piled)) - (len(piled) - 1) / 2)
+    shares = list(_shares(piled))
     traces = [
         *(_ghost(answers, step, answers is pinned[0]) for answers in pinned),
         *(_density(answers, step) for answers in shown),
         *map(_stems, piled, shifts),
         *map(_heads, piled, shifts),
+        *shares,
         *(_sample(a, row) for a, row in zip(shown, rows, strict=True) if len(a.sample)),
         _means(shown, rows),
         _labels(step),
@@ -203,8 +238,7 @@ def density_figure(shown: Sequence[Answers], pinned: Sequence[Answers]) -> dict[
         "annotations": [
             {"text": text, "x": x, "y": y, "showarrow": False, "font": {"color": MUTED}}
             for text, x, y in (
-                ("impossible", -_REACH / 2, 2.5),
-                ("impossible", 1 + _REACH / 2, 2.5),
+                *(("impossible", x, _CAPTION) for x in _BEYOND if _is_clear(x, shares)),
                 ("means", -_REACH / 2, -_ROW * (len(shown) + 0.8) / 2),
             )
         ],

@@ -44,9 +44,9 @@ def responses(values: Values) -> Responses:
 
 def _figure(scree: Scree) -> dict[str, Any]:
     """The check's scree plot, on an axis that stands still during most of a drag."""
-    top = next(top for top in (2.5, 6, 12) if scree.eigenvalues[0] < 0.97 * top)
+    top = next(top for top in (3, 6, 12) if scree.eigenvalues[0] < 0.97 * top)
     plot, ends = scree_plot(scree), [0.5, len(_ITEMS) + 0.5]
-    one = {"name": "Eigenvalue 1", "x": ends, "y": [1, 1], "mode": "lines", "hoverinfo": "skip"}
+    one = {"x": ends, "y": [1, 1], "mode": "lines", "showlegend": False, "hoverinfo": "skip"}
     traces = [*plot["data"], {**one, "line": {"color": MUTED, "width": 1, "dash": "dot"}}]
     x_axis = {**plot["layout"]["xaxis"], "range": ends}
     return framed(traces, x_axis, titled("Eigenvalue", range=[0, top]))

@@ -49,12 +49,10 @@ def _figure(curves: Floats, mean: float, sd: float, answers: Floats) -> dict[str
         "name": "Group means",
         "x": [0, mean],
         "y": answers,
-        "mode": "markers",
-        "marker": {
-            "color": [trait_colour(0), trait_colour(1)],
-            "size": [15, 10],
-            "line": {"width": 1, "color": INK},
-        },
+        "mode": "markers+text",
+        "marker": {"color": INK, "size": 10},
+        "text": ["A", "B"],
+        "textposition": ["top left", "bottom right"],
         "hovertemplate": "Mean answer %{y:.2f}<extra></extra>",
     }
     traces = [_hill(0, 0, 1), _hill(1, mean, sd), first, second, dots]
@@ -93,7 +91,7 @@ def _view(values: Values) -> View:
         "trait_gap": mean,
         "essd": essd,
         "flagged": int(essd >= SMALL_ESSD),
-        "total_shift": total_shift,
+        "total_shift": total_shift if essd >= SMALL_ESSD else 0.0,
     }
     facts = {
         "Mean answer, B less A": number(numbers["answer_gap"]),

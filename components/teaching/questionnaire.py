@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from components.plot_parts import AXIS_ROOM
-from core.likert.models import category_probabilities
+from core.likert.curves import category_probabilities
 from core.numerics.arrays import Floats
 
 POINTS = np.arange(1.0, 6)

@@ -22,7 +22,7 @@ from core.numerics.arrays import Floats
 from core.numerics.estimates import Z_95
 
 _PERSONS, _MOST_ITEMS = 2000, 30
-_LENGTHS = (1, 2, 3, 4, 6, 8, 11, 15, 21, _MOST_ITEMS)
+_LENGTHS = (1, 2, 3, 4, 6, 8, 11, 15, 21)
 _TRAITS = ndtri((np.arange(_PERSONS) + 0.5) / _PERSONS)
 _NODES = np.linspace(-4.5, 4.5, 46)
 _DRAWN = slice(5, None, 10)
@@ -68,28 +68,28 @@ def answers(values: Values) -> Floats:
 
 
 def _by_length(by_length: dict[int, float], items: int) -> dict[str, Any]:
-    marks = [
-        {
-            "x": [0, _MOST_ITEMS + 0.5],
-            "y": [level] * 2,
-            "mode": "lines+text",
-            "line": {"color": MUTED, "width": 1, "dash": "dot"},
-            "text": ["", purpose],
-            "textposition": "bottom left",
-            "textfont": {"color": MUTED},
-            "showlegend": False,
-            "hoverinfo": "skip",
-        }
-        for level, purpose in ((GROUPS, "to compare groups"), (INDIVIDUALS, "to judge a person"))
-    ]
+    purposes = {GROUPS: "to compare groups", INDIVIDUALS: "to judge a person"}
+    quiet = {"showlegend": False, "hoverinfo": "skip"}
+    dotted = {"mode": "lines", "line": {"color": MUTED, "width": 1, "dash": "dot"}, **quiet}
+    marks = [{"x": [0, _MOST_ITEMS + 0.5], "y": [level] * 2, **dotted} for level in purposes]
+    labels = {
+        "x": [_MOST_ITEMS] * len(purposes),
+        "y": [level - 0.05 for level in purposes],
+        "mode": "text",
+        "text": list(purposes.values()),
+        "textposition": "middle left",
+        "textfont": {"color": MUTED},
+        **quiet,
+    }
     here = {"x": [items], "y": [by_length[items]], "mode": "markers", "name": "This test"}
     traces = [
         *marks,
-        curve("Tests of such items", list(by_length), list(by_length.values()), line(1, 3)),
+        labels,
+        curve("Shorter tests", list(by_length), list(by_length.values()), line(1, 3)),
         {**here, "marker": {"color": INK, "size": 11}, "hoverinfo": "skip"},
     ]
     x_axis = titled("Different items", range=[0, _MOST_ITEMS + 0.5])
-    return framed(traces, x_axis, titled("Reliability of the scores", range=[0, 1]))
+    return framed(traces, x_axis, titled("Reliability of the scores", range=[-0.03, 1]))
 
 
 def _by_person(scores: Floats, margin: float) -> dict[str, Any]:
@@ -111,7 +111,7 @@ def _by_person(scores: Floats, margin: float) -> dict[str, Any]:
         "marker": {"color": translucent(colour(1), 0.7), "size": 5},
         "hovertemplate": "Scores %{x:.0f}, and is truly %{y:.0f}<extra></extra>",
     }
-    axes = (titled(title, range=[20, 80], dtick=10) for title in ("T-score", "True level, as T"))
+    axes = (titled(title, range=[17, 83], dtick=10) for title in ("T-score", "True level, as T"))
     return framed([dots, band], *axes)
 
 
@@ -120,13 +120,15 @@ def _view(values: Values) -> View:
     items = values["items"]
     scores, sums = study.scores(items), SumScore.of(answers(values))
     reliable, error = float(reliability(*scores)), float(np.sqrt(np.mean(scores.sds**2)))
-    by_length = dict(sorted([*zip(_LENGTHS, reliabilities, strict=True), (items, reliable)]))
+    # The curve ends at the present length, so that what more items would bring can be guessed.
+    shorter = zip(_LENGTHS, reliabilities, strict=True)
+    by_length = {length: value for length, value in shorter if length < items} | {items: reliable}
     numbers = {"items": items, "reliability": reliable, "error": error, "margin": 10 * Z_95 * error}
     numbers["alpha"] = sums.alpha.value
     facts = {
         "Reliability": number(reliable),
         "Alpha, with the copies" if values["twice"] else "Alpha": number(numbers["alpha"]),
-        "Margin of error": f"± {numbers['margin']:.1f} T points",
+        "Margin of a T-score": f"± {numbers['margin']:.1f}",
     }
     sentence = f"{items} items give scores with a reliability of {reliable:.2f}: {use(reliable)}."
     if values["twice"]:
@@ -156,7 +158,9 @@ RELIABILITY = Widget(
             unit=" SD",
         ),
         Switch("twice", "Ask every item twice"),
-        Choice("show", "Show", default="length", options={"length": "Length", "persons": "Persons"}),
+        Choice(
+            "show", "Show", default="length", options={"length": "Length", "persons": "Persons"}
+        ),
     ),
     view=_view,
     plots=["The reliability by the number of items, or persons’ true levels against their scores"],

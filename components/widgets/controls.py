@@ -55,6 +55,10 @@ class Control(ABC):
     def write(self, value: Any) -> str:
         return as_text(self.plain(value))
 
+    def shown(self, value: Any) -> str:
+        """The value as a caption gives it."""
+        return self.write(value)
+
 
 def as_text(value: Any) -> str:
     """A plain value as the address holds it. `assets/widgets.js` writes the same."""
@@ -131,6 +135,9 @@ class Slider(Control):
             raise ValueError(f"it must be between {low:g} and {high:g}")
         return round(value) if isinstance(self.step, int) else value
 
+    def shown(self, value: float) -> str:
+        return f"{value:g}{self.unit}".replace("-", "−")
+
     def component(self, identity: Identity, value: float) -> list[Any]:
         decimals = len(f"{self.step:f}".rstrip("0").partition(".")[2])
         symbol = [html.Var(self.symbol)] if self.symbol else []
@@ -169,6 +176,9 @@ class Switch(Control):
             raise ValueError("it must be true or false")
         return text == "1"
 
+    def shown(self, value: bool) -> str:
+        return "yes" if value else "no"
+
     def component(self, identity: Identity, value: bool) -> dmc.Switch:
         return dmc.Switch(id=identity, checked=value, label=self.label, description=self.help)
 
@@ -183,6 +193,9 @@ class Choice(Control):
         if text not in self.options:
             raise ValueError(f"it must be one of {', '.join(self.options)}")
         return text
+
+    def shown(self, value: str) -> str:
+        return self.options.get(value, value)
 
     def component(self, identity: Identity, value: str) -> list[Any]:
         offered = options(self.options)
@@ -208,6 +221,9 @@ class Toggles(Control):
         if not chosen <= self.options.keys():
             raise ValueError(f"it must be a list drawn from {', '.join(self.options)}")
         return tuple(key for key in self.options if key in chosen)
+
+    def shown(self, value: tuple[str, ...]) -> str:
+        return ", ".join(self.options[key] for key in value)
 
     def component(self, identity: Identity, value: tuple[str, ...]) -> html.Div:
         chips = [
@@ -270,6 +286,9 @@ class Memory(Control):
         if text and not re.fullmatch(self.pattern, text):
             raise ValueError("only the widget’s own buttons can set it")
         return text
+
+    def shown(self, value: str) -> str:
+        return value.replace("&", ", ").replace("=", " = ")
 
     def component(self, identity: Identity, value: str) -> None:
         return None

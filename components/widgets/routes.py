@@ -11,6 +11,7 @@ from flask.typing import ResponseReturnValue
 from components.analysis.view import export_for
 from components.document import Live
 from components.web.visitor import workspace
+from components.widgets import downloads
 from components.widgets.frame import frame
 from components.widgets.registry import widgets
 from components.widgets.room import invitation
@@ -63,9 +64,14 @@ def table(key: str) -> flask.Response:
     from components.reports.spreadsheet import csv_bytes
 
     widget, values = _asked(key)
-    content = csv_bytes(pd.DataFrame(dict(widget.view(values).table)))
+    content = csv_bytes(pd.DataFrame(downloads.columns(widget, values)))
     attachment = {"Content-Disposition": f"attachment; filename={widget.key}.csv"}
     return flask.Response(content, mimetype="text/csv", headers=attachment)
+
+
+@routes.get("/<key>/caption")
+def caption(key: str) -> ResponseReturnValue:
+    return {"lines": downloads.caption(*_asked(key))}
 
 
 @routes.get("/room")

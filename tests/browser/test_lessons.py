@@ -92,8 +92,36 @@ def test_a_clicker_steps_through_a_lesson(page):
     expect(page).not_to_have_url(re.compile("present"))
 
 
+def test_a_lesson_carries_on_after_a_cut_connection(page, problems):
+    def while_cut(act):
+        page.context.set_offline(True)
+        act()
+        expect(page.get_by_role("alert")).to_contain_text("does not answer")
+        page.context.set_offline(False)
+
+    page.goto("/lessons?lesson=spread&present=1")
+    at_step(page, "Turning up the precision")
+    while_cut(page.get_by_role("button", name="It falls").click)
+    expect(page.locator(".feedback")).to_contain_text("Not quite")
+    expect(page.locator(".widget-sentence")).to_contain_text("between 0.66 and 0.81")
+
+    # A teacher whose clicker seems dead presses it again.
+    while_cut(lambda: [page.keyboard.press("PageDown") for _ in range(3)])
+    at_step(page, "Turning it down")
+    expect(page.locator(".explanation")).to_be_hidden()
+    while_cut(page.get_by_role("button", name="Draw a sample").click)
+    expect(page).to_have_url(re.compile("sample=2"))
+    page.keyboard.press("PageDown")
+    expect(page.locator(".feedback")).to_have_text("The answer: 0.50.")
+    page.get_by_role("link", name="Next").click()
+    at_step(page, "A pull to the middle")
+    assert all("ERR_INTERNET_DISCONNECTED" in problem for problem in problems)
+    problems.clear()
+
+
 @pytest.mark.parametrize(("name", "path"), lesson_files(Path("nowhere")).items())
-def test_every_step_fits_a_small_projector(page, name, path):
+def test_every_step_fits_a_small_projector(visit, name, path):
+    page = visit(reduced_motion="reduce")
     page.goto(f"/lessons?lesson={name}&present=1")
     heights = []
     for step in load(path).lesson.step:

@@ -96,6 +96,7 @@ def test_a_drag_redraws_on_the_way_and_ends_on_its_last_value_over_a_slow_link(p
     ("path", "name", "end"),
     [
         ("/densities?sample=1&b=-0.9&models=samejima,inflated_beta", "b", "-1.25"),
+        ("/densities?models=censored_normal&a=0.3&b=-0.15", "b", "-0.5"),
         ("/curves?only=heaped&heaped.b=-0.65", "b", "-1"),
         ("/lessons?lesson=scoring-rule&step=2&shown=1&scoring.piles=12", "piles", "5"),
     ],
@@ -128,9 +129,24 @@ def test_each_curve_widget_has_its_own_sliders_and_equation(page):
     expect(page).to_have_url(re.compile("beta_item.tau"))
     assert query(page) == {"mueller.lambda": "-1", "beta_item.tau": "4"}
 
+    page.get_by_role("link", name="Beta IRT", exact=True).click()
+    expect(page.locator(".widget")).to_have_count(1)
+    expect_view(page, widgets()["beta_item"], tau=4)
+    assert query(page) == {"only": "beta_item", "mueller.lambda": "-1", "beta_item.tau": "4"}
+
     page.get_by_role("link", name="Heaped").click()
     expect(page.locator(".widget")).to_have_count(1)
     expect(page.locator(".legendtext", has_text="Point mass")).to_be_visible()
+
+
+def test_a_link_to_the_open_page_and_back_change_the_view(page):
+    opened(page, "/densities")
+    thumb(page, "percentile").press("End")
+    expect(page).to_have_url(re.compile("percentile=99"))
+    page.get_by_role("link", name="Densities").click()
+    expect_view(page)
+    page.go_back()
+    expect_view(page, percentile=99)
 
 
 def test_a_fitted_item_beyond_the_sliders_keeps_its_values(page):

@@ -67,6 +67,11 @@ def test_shipped_lessons_are_whole(key):
         ("rmse", ["About the same", "It stays the same", "It falls", "0.248"]),
         ("scoring-rule", ["Beta IRT", "Naive linear", "Beta IRT", "−1.81"]),
         ("piles", ["48%", "It rises", "41%"]),
+        ("scale-design", ["5", "100%", "It falls", "186"]),
+        ("likert-categories", ["42%", "0.08", "22%", "0.68"]),
+        ("reliability", ["0.77", "0.90", "10.4", "It falls", "It stays the same"]),
+        ("dimensions", ["6", "It falls", "0.85", "1", "It falls"]),
+        ("fairness", ["It stays the same", "−0.10", "0.00", "It stays the same", "It falls"]),
     ],
 )
 def test_the_models_still_do_what_the_explanations_say(key, answers):
@@ -121,6 +126,7 @@ def test_a_teachers_file_stands_beside_a_shipped_one_of_its_name(tmp_path):
         ('"Tails"', "3", "“title” must be text in quotation marks"),
         ("{mean}", "{widht-90}", "no number “widht-90”"),
         ("{mean}", "{mean;.2f}", "no number “mean;.2f”"),
+        ("reveal =", 'conceal = ["all"]\nreveal =', "can hold only sentence, facts or plot"),
         ("{mean}", "{mean", "lacks its closing brace"),
         ('title = "Tails"', "", "“title” is missing"),
         (

@@ -33,3 +33,8 @@ def test_two_categories_give_the_two_parameter_logistic_model(link):
 def test_disordered_thresholds_bury_the_middle_category():
     assert view(link="adjacent").numbers["buried"] == 0
     assert "3 is never" in view(link="adjacent", middle=-0.5).sentence
+
+
+def test_tied_answers_are_named_together():
+    assert "answers are 1 and 5, each with" in view(a=0.5).sentence
+    assert "answers are 2 and 4, each with" in view(link="adjacent", middle=-0.5).sentence

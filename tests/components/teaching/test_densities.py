@@ -51,7 +51,7 @@ def check_what_is_drawn(key, percentile, sliders):
     for density in (read_off(shown, curve), curve["customdata"]):
         np.testing.assert_allclose(density, answers.density(curve["x"]), rtol=1e-9, atol=1e-300)
 
-    stems = traces(shown, name=FAMILIES[key].label, mode="markers+text")
+    stems = traces(shown, name=FAMILIES[key].label, mode="markers")
     positions, masses = stems[0]["customdata"].T if stems else np.empty((2, 0))
     # Floats cannot follow an infinite density into a bound, so the slivers there come whole.
     at_zero = answers.cdf(EDGE) - answers.cdf(0.0)
@@ -139,3 +139,20 @@ def test_sliders_of_models_that_are_off_are_hidden():
 
 def test_no_model_is_a_view_too():
     assert "Switch a model on" in view(models=()).sentence
+
+
+@pytest.mark.parametrize("percentile", [1, 30, 50, 99])
+def test_the_labels_of_stems_at_one_place_stand_apart(percentile):
+    shown = view(models=tuple(MODELS), percentile=percentile, b=-1)
+    top = shown.figures[0]["layout"]["yaxis"]["range"][1]
+    labels = [
+        (x, y / top)
+        for trace in traces(shown, name="Share")
+        for x, y, text in zip(trace["x"], trace["y"], trace["text"], strict=True)
+        if text
+    ]
+    assert len(labels) > len({x for x, _ in labels})
+    assert all(0 < y < 1 for _, y in labels)
+    assert all(
+        a[0] != b[0] or abs(a[1] - b[1]) > 0.08 for a, b in itertools.combinations(labels, 2)
+    )

@@ -37,7 +37,7 @@ def test_the_default_view_is_whole(widget, client):
     assert np.isfinite(list(view.numbers.values())).all()
     assert client.get(f"/widgets/{widget.key}/view").json["words"]["sentence"] == view.sentence
     table = pd.read_csv(io.BytesIO(client.get(f"/widgets/{widget.key}/table.csv").data))
-    assert list(table) == list(view.table)
+    assert list(table)[: len(view.table)] == list(view.table)
     assert len(table) > 1
 
 
@@ -82,6 +82,24 @@ def test_arrays_arrive_exactly(client):
     sent = client.get("/widgets/samejima/view?b=0.7").json["figures"][0]["data"][2]["y"]
     expected = widget.view({**widget.defaults, "b": 0.7}).table["mean"]
     np.testing.assert_array_equal(np.frombuffer(base64.b64decode(sent["bdata"])), expected)
+
+
+def test_downloads_say_where_the_controls_stood(client):
+    table = pd.read_csv(io.BytesIO(client.get("/widgets/samejima/table.csv?b=-0.7").data))
+    assert table[["set_b", "set_a"]].drop_duplicates().to_numpy().tolist() == [[-0.7, 1]]
+    title, settings = client.get("/widgets/samejima/caption?b=-0.7").json["lines"][:2]
+    assert title == "Samejima CRM"
+    assert "Difficulty: −0.7; Discrimination: 1;" in settings
+
+
+def test_the_table_holds_pinned_curves_with_their_own_settings(client):
+    query = {"models": "linear", "a": 0.3, "b": 1, "pinned": "percentile=50&models=beta_item&b=-1"}
+    reply = client.get("/widgets/densities/table.csv", query_string=query)
+    means = pd.read_csv(io.BytesIO(reply.data)).set_index("what").loc[["mean", "pinned_mean"]]
+    assert means["model"].tolist() == ["linear", "beta_item"]
+    assert means["answer"].tolist() == pytest.approx([0.2, 1 / (1 + np.exp(-1))])
+    assert means["set_b"].tolist() == [1, -1]
+    assert means["set_tau"].isna().tolist() == [True, False]
 
 
 def test_a_mistyped_value_is_refused_in_words(client):
