@@ -67,7 +67,8 @@ def _filled(text: str, numbers: Mapping[str, float]) -> str:
             if re.split(r"[^\w.]", typed)[0].rstrip(".") in numbers:
                 raise InputError(f"“{match[0][:30]}” lacks its closing brace.")
             return match[0]
-        resembles = ", " not in typed and get_close_matches(name, numbers, cutoff=0.65)
+        # Several words are more likely to be prose.
+        resembles = get_close_matches(name, numbers, cutoff=0.85 if " " in typed.strip() else 0.65)
         if not resembles and not re.fullmatch(r"[\w.]+", typed):
             return match[0]
         style = (style or "").strip() or ".2f"

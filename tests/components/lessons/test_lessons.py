@@ -207,9 +207,9 @@ def test_a_target_is_named_as_it_is_marked():
 
 
 def test_a_loosely_typed_name_is_quoted_and_other_braces_stay(write):
-    text = "{width-90} { Mean } {width 90: .1f} {1, 2, 3} {x | x > 0} {mean, median} {"
+    text = "{width-90} { Mean } {width 90: .1f} {1, 2, 3} {x | x > 0} {the mean} {"
     course = write(LESSON.replace("The mean is {mean}.", text).replace("At the top", "At {mean}"))
-    assert course.scenes[0].text == "0.49 0.50 0.5 {1, 2, 3} {x | x > 0} {mean, median} {"
+    assert course.scenes[0].text == "0.49 0.50 0.5 {1, 2, 3} {x | x > 0} {the mean} {"
     assert course.scenes[0].step.title == "At 0.50"
 
 
