@@ -1,7 +1,9 @@
 """The Dash app. `gunicorn app:server` and `python app.py` both serve it."""
 
+import os
 import pkgutil
 import sys
+from contextlib import redirect_stdout
 from importlib import import_module
 from pathlib import Path
 
@@ -11,7 +13,10 @@ if __name__ == "__main__":
 
     sys.exit(main(["serve", *sys.argv[1:]]))
 
-import dash
+# Mantine needs React 19. Dash reads this when it is first imported, and prints that it has.
+os.environ["REACT_VERSION"] = "19.2.4"
+with redirect_stdout(None):
+    import dash
 
 import pages
 from components.cache import cache
@@ -35,18 +40,7 @@ _INDEX = """<!DOCTYPE html>
 </html>"""
 
 
-def _choose_scripts() -> None:
-    # Mantine needs React 19. Dash's other way to choose it, a variable, prints a warning.
-    dash._dash_renderer._set_react_version("19.2.4")
-    # Dash's polyfill delays every first plot. A browser that runs React 19 needs only one small
-    # part of it, for `dcc.Graph`, and `assets/regenerator` has that.
-    for scripts in dash._dash_renderer._js_dist_dependencies:
-        paths = scripts["relative_package_path"]["prod"]
-        paths[:] = [path for path in paths if "polyfill" not in path]
-
-
 def build(settings: Settings, store: Store) -> dash.Dash:
-    _choose_scripts()
     app = dash.Dash(
         __name__,
         title="Scalewright",

@@ -47,6 +47,15 @@
     }
   });
 
+  // Dash fetches Plotly for the first `dcc.Graph`, and a widget has none. This is the same file.
+  const PLOTLY = new URL("../_dash-component-suites/plotly/package_data/plotly.min.js", document.currentScript.src);
+  async function loadPlotly() {
+    if (![...document.scripts].some(({ src }) => src === PLOTLY.href)) {
+      await new Promise((onload) => document.head.append(Object.assign(element("script"), { src: PLOTLY, onload })));
+    }
+    while (!window.Plotly) await nextFrame();
+  }
+
   function element(tag, text) {
     return Object.assign(document.createElement(tag), { textContent: text });
   }
@@ -88,6 +97,7 @@
     }
 
     async mount() {
+      const plotly = loadPlotly();
       // Dash runs a callback before React has put the new elements on the page.
       do await nextFrame();
       while (!(this.root = document.querySelector(`[data-token="${this.token}"]`)));
@@ -103,7 +113,7 @@
       // Widgets take turns, so that the first is on the screen before the next is begun.
       turn = turn.catch(() => {}).then(async () => {
         // Plotly measures its labels once, so their font must be there.
-        await Promise.allSettled([document.fonts.load("1em Inter")]);
+        await Promise.allSettled([plotly, document.fonts.load("1em Inter")]);
         if (!this.root.isConnected) return;
         await this.paint(figures);
         this.plots().forEach((plot) => sizes.observe(plot));

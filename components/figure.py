@@ -1,8 +1,4 @@
-"""What all figures share, on a page or in a report. Nothing here needs Dash.
-
-Figures are drawn by Plotly's cartesian bundle in `assets/plotly`, which is a third of the full one
-and loads that much sooner. It has no WebGL, 3D or map traces.
-"""
+"""What all figures share, on a page or in a report. Nothing here needs Dash."""
 
 import html
 from typing import Any, TypeAlias

@@ -9,6 +9,7 @@ from typing import Any
 import jinja2
 import pandas as pd
 from plotly.io.json import to_json_plotly
+from plotly.offline import get_plotlyjs
 
 from components.document import Document, Plot, Table, tables, unfolded
 from components.figure import CONFIG, themed
@@ -17,7 +18,6 @@ from components.numerals import bare
 _HERE = Path(__file__).parent
 _ASSETS = _HERE.parents[1] / "assets"
 _FONT = _ASSETS / "fonts" / "inter-latin-wght-normal.woff2"
-_PLOTLY = _ASSETS / "plotly" / "plotly-cartesian.min.js"
 _SHORT_LABEL = 16
 
 
@@ -85,7 +85,7 @@ def report(name: str, kind: str, document: Document) -> bytes:
         sections=document.paper or document.sections,
         unfolded=unfolded,
         config=CONFIG,
-        plotly=_PLOTLY.read_text(encoding="utf-8"),
+        plotly=get_plotlyjs(),
         font=base64.b64encode(_FONT.read_bytes()).decode(),
     )
     return text.encode()
