@@ -9,9 +9,9 @@ from pathlib import Path
 
 if __name__ == "__main__":
     # Before anything is built: the server's own processes import this module again.
-    from cli import main
+    from components.terminal.serve import main
 
-    sys.exit(main(["serve", *sys.argv[1:]]))
+    sys.exit(main(sys.argv[1:]))
 
 # Mantine needs React 19. Dash reads this when it is first imported, and prints that it has.
 os.environ["REACT_VERSION"] = "19.2.4"
