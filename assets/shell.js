@@ -1,4 +1,4 @@
-// The address bar: moving to another page, and noting the present view in it.
+// Moving to another page, and noting the present view in the address.
 window.dash_clientside = window.dash_clientside || {};
 window.dash_clientside.shell = {
   navigate(address) {
@@ -31,5 +31,17 @@ for (const name of ["_dashprivate_pushstate", "popstate"]) {
       if (!["pathname", "search", "hash"].every((part) => loaded[part] === location[part])) return;
       window.dash_clientside.set_props("_pages_location", { search: location.search });
     });
+  });
+}
+
+// A menu of the navigation closes on a choice, on Escape, and when the click or the focus is elsewhere.
+for (const name of ["click", "focusin", "keydown"]) {
+  document.addEventListener(name, ({ target, key }) => {
+    const menu = document.querySelector(".top details[open]");
+    if (!menu) return;
+    const inside = menu.contains(target);
+    if (inside && key !== "Escape" && !(name === "click" && target.closest("a"))) return;
+    menu.open = false;
+    if (inside) menu.firstElementChild.focus();
   });
 }

@@ -35,6 +35,7 @@ def _fill(home: Path) -> str:
 
 def _follow(page: Any, link: str, plots: int) -> float:
     """From a click on a link to the drawn plots."""
+    page.locator(link).first.evaluate("link => link.closest('details')?.setAttribute('open', '')")
     page.locator(link).first.click(trial=True)
     start = time.perf_counter()
     page.locator(link).first.click()

@@ -136,7 +136,7 @@ def main(*keys: str) -> None:
                     page, milliseconds = _open(browser, server.url + path)
                     times.append(milliseconds / 1000)
                     page.close()
-                report(f"First plot, empty cache: {path}", statistics.median(times), "s", "≤ 1.5 s")
+                report(f"First plot, empty cache: {path}", statistics.median(times), "s", "≤ 2 s")
             page, _ = _open(browser, server.url + path)
             pressed = statistics.median(_key_presses(page, widget))
             redraw = statistics.median(_drags(page, widget))

@@ -21,7 +21,7 @@ def graph(figure: Figure, description: str, *, id: Any = None, **config: Any) ->
             style={"height": "100%"},
             **({} if id is None else {"id": id}),
         ),
-        className="graph",
+        className="graph with-toolbar",
         style={"--graph-height": f"{height}px"},
         role="figure",
         **aria(label=description),

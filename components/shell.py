@@ -7,31 +7,17 @@ import dash_mantine_components as dmc
 from dash import ClientsideFunction, Input, clientside_callback, dcc, html
 
 from components.elements import aria, href, icon
+from components.navigation import navigation
 from components.theme import MANTINE
 from core.errors import InputError
-
-_NAVIGATION = {
-    "Curves": "/curves",
-    "Densities": "/densities",
-    "Lessons": "/lessons",
-    "Your data": "/data",
-    "Results": "/results",
-    "Score": "/score",
-    "Simulation": "/simulation",
-    "Scale design": "/scale-design",
-}
 
 
 def shell() -> dmc.MantineProvider:
     brand = dcc.Link(
-        [html.Img(src=dash.get_asset_url("favicon.svg"), alt=""), "Scalewright"],
+        [html.Img(src=dash.get_asset_url("favicon.svg"), alt=""), html.Span("Scalewright")],
         href=href("/"),
         className="brand",
     )
-    links = [
-        dmc.NavLink(label=label, href=href(path), active="partial", className="navigation-link")
-        for label, path in _NAVIGATION.items()
-    ]
     toggle = dmc.ColorSchemeToggle(
         lightIcon=icon("sun"),
         darkIcon=icon("moon"),
@@ -42,7 +28,7 @@ def shell() -> dmc.MantineProvider:
     return dmc.MantineProvider(
         [
             html.A("Skip to the content", href="#content", className="skip"),
-            html.Header([brand, html.Nav(links, **aria(label="Main")), toggle], className="top"),
+            html.Header([brand, navigation(), toggle], className="top"),
             html.Main(dash.page_container, id="content"),
             dcc.Store(id="navigate"),
             dmc.NotificationContainer(id="notifications", position="top-right"),

@@ -6,20 +6,16 @@ from typing import Any
 from dash import dcc, html
 
 from components.elements import aria, card, href, page
-
-_STEPS = {
-    "/scale-design": "Points",
-    "/scale-design/cuts": "Cuts",
-    "/scale-design/links": "What to vary",
-    "/scale-design/respondents": "Respondents",
-    "/scale-design/fit": "Fit my study",
-}
+from components.navigation import DESIGN
 
 
 def design_page(path: str, *children: Any) -> html.Div:
     steps = [
-        html.Li(dcc.Link(label, href=href(target)), **aria(current=str(target == path).lower()))
-        for target, label in _STEPS.items()
+        html.Li(
+            dcc.Link(step.label, href=href(step.path)),
+            **aria(current=str(step.path == path).lower()),
+        )
+        for step in DESIGN.places
     ]
     return page(
         "Scale design",

@@ -21,5 +21,8 @@ def install(server: flask.Flask) -> None:
 
     @server.after_request
     def compress(response: flask.Response) -> flask.Response:
+        # Dash gives Plotly no lifetime, so it would be packed again for every page that opens.
+        if flask.request.path.endswith("/plotly.min.js") and response.status_code == 200:
+            response.cache_control.max_age = 24 * 3600
         # On loopback it takes longer than it saves.
         return response if is_local() else compressor.after_request(response)

@@ -12,6 +12,7 @@ from distributed import Security
 from playwright.sync_api import expect
 
 from core.runs.examples import table_content
+from tests.browser.navigating import go
 from tests.conftest import need
 from tests.folders import ROOT
 from tests.serving import Server, wait_for
@@ -88,7 +89,7 @@ def test_teaching_fitting_and_sharing_through_nginx(public_address, visit):
     (cookie,) = page.context.cookies()
     assert (cookie["secure"], cookie["httpOnly"], cookie["path"]) == (True, True, "/tools/scales")
 
-    page.get_by_role("navigation", name="Main").get_by_text("Curves").click()
+    go(page, "Learn", "Mean curves")
     sentence = page.locator(".widget-sentence").first
     expect(sentence).not_to_be_empty()
     before = sentence.inner_text()

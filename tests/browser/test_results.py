@@ -9,6 +9,7 @@ import pytest
 from playwright.sync_api import expect
 
 from core.runs.examples import EXAMPLES, table_content
+from tests.browser.navigating import go
 from tests.serving import COMMAND, Server
 
 
@@ -157,9 +158,9 @@ def test_a_result_under_a_prefix_survives_a_restart_and_a_lost_cookie(visit, tmp
     with Server(tmp_path, port, prefix="/tools/scales") as server:
         page.goto(address)
         expect(page.locator("#analysis-verdict")).to_have_text(verdict)
-        titles = {"Curves": "curves", "Scale design": "points", "Results": "results"}
-        for route, title in titles.items():
-            page.get_by_role("navigation", name="Main").get_by_text(route).click()
+        titles = {"Learn": "Mean curves", "Design": "Points", "Analyse": "Results"}
+        for task, title in titles.items():
+            go(page, task, title)
             expect(page).to_have_title(re.compile(title, re.IGNORECASE))
             expect(page.locator(".js-plotly-plot").first).to_be_visible()
         page.context.clear_cookies()
