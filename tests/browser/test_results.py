@@ -186,8 +186,8 @@ def test_a_printed_report_keeps_its_plots_within_the_page(page, example):
     page.set_content(report)
     expect(page.locator(".js-plotly-plot")).to_have_count(page.locator("figure").count())
     # As in printing, the page gets as narrow as A4 and the plots are not drawn again.
+    page.add_style_tag(content="@media print { body { width: 182mm } }")
     page.emulate_media(media="print")
-    page.add_style_tag(content="body { width: 182mm }")
     spare = page.locator("figure").evaluate_all(
         """figures => figures.map(figure => figure.getBoundingClientRect().right
             - figure.querySelector('.main-svg').getBoundingClientRect().right)"""
