@@ -7,6 +7,7 @@ from playwright.sync_api import expect
 
 from tests.browser.accessibility import serious_violations
 from tests.browser.navigating import go
+from tests.visitor import Visitor
 
 
 def test_the_navigation_works_by_keyboard_and_fits_a_phone(page):
@@ -61,3 +62,13 @@ def test_a_plots_toolbar_has_pictures_and_covers_nothing(page):
     page.emulate_media(color_scheme="light")
     page.set_content(report)
     expect_a_clear_toolbar(plot)
+
+
+def test_every_link_of_the_home_page_leads_to_a_page(page, server):
+    page.goto("/")
+    expect(page.locator(".doors")).to_be_visible()
+    visitor = Visitor(server.url)
+    missing = visitor.open("/nowhere")
+    for path in page.locator(".doors a").evaluate_all("links => links.map(a => a.pathname)"):
+        opened = visitor.open(path)
+        assert opened != missing and "No such analysis" not in opened
