@@ -109,5 +109,14 @@
   }
   addEventListener("error", loadAgain, true);
 
+  // A link that Dash leaves to the browser, such as a download, would swap the page for an error.
+  addEventListener("click", (event) => {
+    const link = event.target.closest?.("a[href]:not([target], [download], [href^='#'])");
+    const modified = event.ctrlKey || event.metaKey || event.shiftKey || event.altKey;
+    if (link?.origin !== location.origin || modified || event.defaultPrevented) return;
+    event.preventDefault();
+    whenThere().then(() => location.assign(link.href));
+  });
+
   (window.dash_clientside ??= {}).connection = { persist };
 })();

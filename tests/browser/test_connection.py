@@ -61,6 +61,8 @@ def test_links_scripts_and_widgets_wait_for_the_server(page):
     page.evaluate("window.kept = true")
     while_away(page, example.click, requests="**/async-*")
     expect(page.locator(".graph .main-svg, .grid .ag-cell").first).to_be_visible()
+    with page.expect_download():
+        while_away(page, page.locator("a[href$='request.json']").first.click)
     assert page.evaluate("window.kept")
 
 
