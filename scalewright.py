@@ -18,7 +18,7 @@ from components.document import tables
 from components.reports import html, text
 from components.reports.exports import REPORT, WORD, WORKBOOK, Export
 from components.terminal.command import read_file
-from components.terminal.commands import command_for
+from components.terminal.commands import summary_of
 from components.terminal.running import Entry, write_files
 from core.errors import InputError
 from core.instrument.file import InstrumentFile
@@ -147,7 +147,7 @@ class Result:
     @property
     def summary(self) -> dict[str, Any]:
         """What the command prints with `--json`."""
-        return command_for(self.outcome.request.kind.key).summary(self.outcome.result)
+        return summary_of(self.outcome)
 
     @property
     def instrument(self) -> "Instrument":

@@ -24,13 +24,6 @@ document.addEventListener("click", (event) => {
   document.querySelector(".sections").scrollIntoView({ behavior: "smooth" });
 });
 
-// The second click of a double click must not take a second step, or start a second analysis.
-document.addEventListener(
-  "click",
-  (event) => event.detail > 1 && event.target.closest?.("#analysis-body button.button") && event.stopPropagation(),
-  true,
-);
-
 // A result's widget keeps its values over a change of tab, and gives them to the downloads.
 document.addEventListener("widget:noted", ({ target }) => {
   if (!target.closest("#analysis-body")) return;

@@ -57,6 +57,8 @@ class Plot:
     """In pixels. A narrower screen scrolls the plot sideways."""
     personal: bool = False
     """A dot per person. Left out of shared views and of reports."""
+    shared: "Plot | None" = None
+    """What shared views hold in its place, if its owner's report may show what they may not."""
 
 
 @dataclass(frozen=True)
@@ -126,6 +128,8 @@ class Choice:
     blocks: Callable[[str], Iterable["Block"]]
     report_all: bool = True
     """Whether reports and workbooks hold every option, or only the default."""
+    digest: Callable[[], Iterable["Block"]] | None = None
+    """What they hold instead, where neither would do."""
 
 
 @dataclass(frozen=True)
@@ -199,6 +203,16 @@ class Document:
     hold that paper in place of the sections."""
     personal: bool = False
     """Whether all of it is about a few persons, one by one. A shared link then shows none of it."""
+    leading: Sequence[str] = ()
+    """The keys of the sections with which reports and workbooks start."""
+    appendix: Callable[[], Iterable[Block]] = tuple
+    """Tables that are too long for a report, and end the workbook."""
+
+
+def in_report_order(document: Document) -> Document:
+    by_key = {section.key: section for section in document.sections}
+    first = [by_key.pop(key) for key in document.leading]
+    return replace(document, sections=[*first, *by_key.values()])
 
 
 def at_view(document: Document, query: Mapping[str, str]) -> Document:
@@ -224,7 +238,9 @@ def _option(choice: Choice, value: str) -> Iterator[Block]:
 def unfolded(section: Section, *, everything: bool = False) -> Iterator[Block]:
     """A section's blocks, with each choice replaced by the options that a report holds."""
     for block in section.blocks():
-        if isinstance(block, Choice):
+        if isinstance(block, Choice) and block.digest and not everything:
+            yield from block.digest()
+        elif isinstance(block, Choice):
             values = list(block.options)
             for value in values if everything or block.report_all else values[:1]:
                 yield from _option(block, value)
@@ -237,7 +253,7 @@ def unfolded(section: Section, *, everything: bool = False) -> Iterator[Block]:
 def tables(document: Document, *, personal: bool, everything: bool = False) -> Iterator[Table]:
     """The document's tables, each once."""
     seen = set()
-    for section in document.sections:
+    for section in (*document.sections, Section("appendix", "", document.appendix)):
         for block in unfolded(section, everything=everything):
             if isinstance(block, Table) and block.key not in seen:
                 seen.add(block.key)

@@ -5,8 +5,10 @@ from dataclasses import replace
 from importlib import import_module
 
 from components.document import REFERENCES, Block, Bullets, Code, Document, Section, Text
+from components.sharing import as_shared
 from components.terminal.commands import command_line
 from core.runs.outcome import Outcome
+from core.tables.cautions import cautions_among
 
 _MODULES = {
     "check": "components.check.document",
@@ -23,9 +25,8 @@ _MODULES = {
 def document_of(outcome: Outcome, file_name: str, *, shared: bool = False) -> Document:
     """A shared view leaves out what is said of the file: its name and how it was read."""
     document: Document = import_module(_MODULES[outcome.request.kind.key]).document(outcome.result)
-    if shared and document.personal:
-        verdict = "This result is about single persons, and a shared link shows none."
-        document = Document(verdict, (), document.methods, document.citations)
+    if shared:
+        document = as_shared(document)
 
     def account() -> Iterator[Block]:
         yield from map(Text, document.methods.splitlines())
@@ -50,6 +51,8 @@ def document_of(outcome: Outcome, file_name: str, *, shared: bool = False) -> Do
         *document.paper,
         Section(REFERENCES, "References", lambda: map(Text, document.citations)),
     ]
-    sections = [own for own in document.sections if not (shared and own.private)]
-    sections.append(Section("method", "Method", method))
-    return replace(document, sections=sections, paper=paper if document.paper else ())
+    sections = [*document.sections, Section("method", "Method", method)]
+    warnings = [*cautions_among(outcome.notes), *document.warnings]
+    return replace(
+        document, sections=sections, warnings=warnings, paper=paper if document.paper else ()
+    )

@@ -3,6 +3,7 @@
 Dash's own upload would hold the file in base64 in the page and say nothing when it is too large.
 """
 
+from secrets import token_hex
 from typing import Any
 
 from dash import dcc, html
@@ -38,5 +39,7 @@ def dropzone(
                 **settings,
             ),
             dcc.Store(id=store_id),
-        ]
+        ],
+        # A store that outlived its page would tell the next one of the last drop again.
+        key=token_hex(4),
     )

@@ -5,14 +5,18 @@ from typing import Any
 import dash
 from dash import ALL, Input, Output, State, callback, clientside_callback, dcc, html
 
+from components.analysis import manage
 from components.data import editing
-from components.data.choices import MAX_TABLES, Choices
+from components.data.choices import MAX_TABLES, PATH, Choices
+from components.data.receiving import received
+from components.data.tables import kept_tables
 from components.data.view import content
 from components.elements import go_to, notice, page
 from components.upload import dropzone
 from core.errors import InputError
 from core.runs.kinds import KINDS
 from core.tables.limits import MAX_BYTES
+from core.tables.reading import Reading
 
 _CONTROLS = ({"data-choice": ALL}, "value")
 _OPTIONS = ({"request-field": ALL}, "value")
@@ -24,7 +28,12 @@ def _state(choices: Choices) -> dict[str, Any]:
 
 
 def layout(**query: Any) -> html.Div:
-    choices = Choices.from_query(query)
+    choices, refusals = Choices.from_query(query), []
+    if isinstance(query.get("analysis"), str) and not choices.uploads:
+        try:
+            choices = editing.reopened(query["analysis"])
+        except InputError as error:
+            refusals = [notice(str(error))]
     hint = f"CSV, TSV, Excel, SPSS, Stata, SAS, R or Parquet, up to {MAX_BYTES // 10**6} MB each"
     return page(
         "Your data",
@@ -36,9 +45,11 @@ def layout(**query: Any) -> html.Div:
             multiple=True,
             compact=bool(choices.uploads),
         ),
-        html.Div(id="data-refusals", className="stack", role="alert"),
+        html.Div(refusals, id="data-refusals", className="stack", role="alert"),
+        html.Div(kept_tables(choices), id="data-tables"),
         html.Div(content(choices), id="data-content", className="stack"),
         dcc.Store(id="data-state", data=_state(choices)),
+        manage.dialog(),
     )
 
 
@@ -51,7 +62,16 @@ def _entered(state: dict[str, Any], rows: list[list[dict[str, Any]]]) -> tuple[C
         for key in ("data-choice", "request-field")
     )
     before = Choices.checked(**state["choices"])
-    return before, editing.edited(before, controls, options, rows[0] if rows else [])
+    after = editing.edited(before, controls, options, rows[0] if rows else [])
+    if after != before:
+        editing.bookmark(after.replace(shown=before.shown))
+    return before, after
+
+
+def _show(choices: Choices) -> None:
+    dash.set_props("data-content", {"children": content(choices)})
+    dash.set_props("data-tables", {"children": kept_tables(choices)})
+    dash.set_props("data-state", {"data": _state(choices)})
 
 
 @callback(
@@ -60,16 +80,11 @@ def _entered(state: dict[str, Any], rows: list[list[dict[str, Any]]]) -> tuple[C
     prevent_initial_call=True,
 )
 def _receive(dropped: dict[str, list[str]]) -> list[Any]:
-    uploads, errors = editing.readable(dropped["uploads"][:MAX_TABLES])
-    errors = [*dropped["errors"], *errors]
-    if len(dropped["uploads"]) > MAX_TABLES:
-        errors.append(f"A batch takes {MAX_TABLES} tables. The others were left out.")
+    uploads, errors = received(dropped, MAX_TABLES)
     if uploads and not errors:
-        go_to(Choices(uploads=uploads).path())
+        go_to(editing.resumed(uploads).path())
     elif uploads:
-        choices = Choices(uploads=uploads)
-        dash.set_props("data-content", {"children": content(choices)})
-        dash.set_props("data-state", {"data": _state(choices)})
+        _show(editing.resumed(uploads))
     return [notice(error) for error in errors]
 
 
@@ -89,8 +104,30 @@ def _edit(*values: Any) -> tuple[Any, Any]:
     before, after = _entered(state, rows)
     if after == before:
         raise dash.exceptions.PreventUpdate
-    only_options = after.replace(options=before.options) == before
+    only_options = after.replace(options=before.options, carried=before.carried) == before
     return dash.no_update if only_options else content(after), _state(after)
+
+
+@callback(Input("data-undo", "n_clicks"), State("data-state", "data"), prevent_initial_call=True)
+def _undo(clicks: int | None, state: dict[str, Any]) -> None:
+    if clicks:
+        choices = Choices.checked(**state["choices"]).with_reading(Reading())
+        editing.bookmark(choices)
+        _show(choices)
+
+
+@callback(
+    Output("data-tables", "children"),
+    Input("manage-changed", "data"),
+    State("data-state", "data"),
+    prevent_initial_call=True,
+)
+def _follow_deletion(change: dict[str, Any], state: dict[str, Any]) -> Any:
+    choices = Choices.checked(**state["choices"])
+    if change["key"] not in choices.uploads:
+        return kept_tables(choices)
+    _show(choices.only(*(key for key in choices.uploads if key != change["key"])))
+    return dash.no_update
 
 
 @callback(
@@ -106,7 +143,6 @@ def _edit(*values: Any) -> tuple[Any, Any]:
 def _start(checks: int | None, fits: int | None, *values: Any) -> None:
     if not (checks or fits):
         return
-    # A number that was typed just before the click may not have reached the state yet.
     *_, rows, state = values
     choices = _entered(state, rows)[1]
     checking = dash.ctx.triggered_id == "data-check"
@@ -116,18 +152,16 @@ def _start(checks: int | None, fits: int | None, *values: Any) -> None:
         return
     if len(choices.uploads) == 1:
         raise InputError(refusals[choices.current])
-    rest = choices.replace(uploads=tuple(refusals))
-    dash.set_props("data-content", {"children": content(rest)})
-    dash.set_props("data-state", {"data": _state(rest)})
+    _show(choices.only(*refusals))
     dash.set_props("data-refusals", {"children": editing.batch_report(started, refusals)})
 
 
 clientside_callback(
     """({query}) => window.dash_clientside.shell.remember(
-        {upload: query.upload || null, choices: query.choices}
+        {upload: query.upload || null, choices: query.choices, analysis: null}
     )""",
     Input("data-state", "data"),
     prevent_initial_call=True,
 )
 
-dash.register_page(__name__, path="/data", title="Your data · Scalewright", layout=layout)
+dash.register_page(__name__, path=PATH, title="Your data · Scalewright", layout=layout)

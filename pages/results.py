@@ -6,6 +6,7 @@ import dash
 import dash_mantine_components as dmc
 from dash import ALL, Input, Output, State, callback, clientside_callback, dcc, html
 
+from components import selects
 from components.analysis import manage
 from components.elements import aria, card, go_to, icon, link_button, page
 from components.graph import graph
@@ -44,10 +45,9 @@ def _plots(analyses: list[Analysis], scoring: str, relative: bool) -> list[Any]:
         )
         for measure in strips.MEASURES
     ]
-    caption = (
-        f"A point is a table, and a click opens it. With up to {strips.MOST_OUTLINED} tables, your "
-        "own are outlined. The examples are simulated."
-    )
+    caption = "A point is a table, and a click opens it."
+    if scoring in strips.own_scorings(analyses):
+        caption += " Yours are in colour, and any small grey ones are the simulated examples."
     return [
         html.P(strips.sentence(analyses, scoring), className="lead"),
         html.Div(plots, className="strips"),
@@ -88,10 +88,11 @@ def layout(**query: Any) -> html.Div:
     options = [
         dmc.Select(
             id="results-scoring",
-            data=known,
+            data=selects.options(known),
             value=scoring,
             allowDeselect=False,
-            w="19rem",
+            w="25rem",
+            maw="100%",
             **aria(label="Protocol and bins"),
         ),
         dmc.Switch(id="results-relative", label="Differences from the best", checked=relative),
@@ -104,9 +105,7 @@ def layout(**query: Any) -> html.Div:
         debounce=200,
         **aria(label="Search the results"),
     )
-    return page(
-        "Results",
-        "Your own analyses and the finished examples. Nothing here is fitted again.",
+    cards = [
         card(
             html.Div(
                 [
@@ -135,6 +134,14 @@ def layout(**query: Any) -> html.Div:
             ),
             _recovery(),
         ),
+    ]
+    # Plots of nothing but examples must not stand above the visitor's own work.
+    if not strips.own_scorings(analyses) and analyses and analyses[0].access == "owner":
+        cards.reverse()
+    return page(
+        "Results",
+        "Your own analyses and the finished examples. Nothing here is fitted again.",
+        *cards,
         manage.dialog(),
         dcc.Store(id="results-state", data=_state(analyses)),
         dcc.Interval("results-poll", _POLL_MILLISECONDS, disabled=not _state(analyses)),
@@ -166,8 +173,13 @@ def _list(search: str | None, number: int, _: str) -> tuple[Any, int, int]:
 )
 def _draw(search: str | None, scoring: str, relative: bool, _: str) -> tuple[Any, Any]:
     analyses = _everything()
+    known, own = strips.scorings(analyses), strips.own_scorings(analyses)
+    # A fit that ends while the page is open may be the visitor's first, or scored in another way.
+    if dash.ctx.triggered_id == "results-state" and scoring not in (own or known):
+        scoring = next(iter(known), "")
+        dash.set_props("results-scoring", {"value": scoring})
     plots = _plots(_shown(search or "", analyses), scoring, relative)
-    return plots, strips.scorings(analyses)
+    return plots, selects.options(known)
 
 
 @callback(

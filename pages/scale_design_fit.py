@@ -17,6 +17,7 @@ from dash import (
     html,
 )
 
+from components.data.receiving import received
 from components.design import conjoint_form
 from components.design.conjoint_form import ATTRIBUTE_FIELDS, PATH, form_path
 from components.design.frame import design_page, explanations
@@ -27,6 +28,7 @@ from components.upload import dropzone
 from components.web.visitor import workspace
 from core.design.conjoint.columns import ROLES
 from core.design.conjoint.example import template_table
+from core.design.conjoint.request import ConjointRequest
 from core.design.conjoint.study import Study, prepare
 from core.errors import InputError
 from core.runs.requests import Request
@@ -90,7 +92,9 @@ def _confirm(source: dict[str, Any], choices: Any) -> list[Any]:
         card(
             conjoint_form.form(table, conjoint_form.restored(table, choices)),
             html.Div(id="conjoint-check", role="status"),
-            html.Div(dmc.Button("Fit the study", id="conjoint-fit", disabled=True)),
+            html.Div(
+                dmc.Button("Fit the study", id="conjoint-fit", className="submits", disabled=True)
+            ),
             title=f"The columns of {table.name}",
         ),
         card(
@@ -129,9 +133,12 @@ def _prepared(
     prevent_initial_call=True,
 )
 def receive(dropped: Mapping[str, list[str]] | None) -> list[dmc.Alert]:
-    if dropped and dropped["uploads"]:
-        go_to(form_path(dropped["uploads"][0]))
-    return [notice(message) for message in dropped["errors"]] if dropped else []
+    uploads, errors = received(dropped) if dropped else ((), [])
+    for upload in uploads:
+        path = workspace().uploads.bookmarked(upload, PATH) or form_path(upload)
+        workspace().uploads.bookmark(upload, path)
+        go_to(path)
+    return [notice(message) for message in errors]
 
 
 @callback(
@@ -164,9 +171,12 @@ def propose_attributes(*form: Any) -> list[Any]:
 )
 def check(*form: Any) -> tuple[dmc.Alert, bool]:
     try:
-        _, study = _prepared(*form)
+        request, study = _prepared(*form)
     except InputError as error:
         return notice(str(error)), True
+    upload, sheet = form[-1]["upload"], request.reading.sheet
+    assert isinstance(request.analysis, ConjointRequest)
+    workspace().uploads.bookmark(upload, form_path(upload, sheet, request.analysis))
     rating = "no rating"
     if codes := study.codes:
         rating = f"a {len(codes)}-point rating from {codes[0]:g} to {codes[-1]:g}"

@@ -47,7 +47,7 @@ def layout(**query: Any) -> html.Div:
         html.P("Simulates under each link, then fits both.", className="caption"),
         form(query),
         html.Div(id="link-study-refusal", role="alert"),
-        dmc.Button("Run the study", id="link-study-run"),
+        dmc.Button("Run the study", id="link-study-run", className="submits"),
         title="Try your own design",
     )
     both = html.Div([_published(), settings], className="design-split")

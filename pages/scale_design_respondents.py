@@ -33,8 +33,10 @@ _NOTES = {
 
 def layout(**query: Any) -> html.Div:
     buttons = [
-        dmc.Button("Simulate and fit it", id="plan-fit"),
-        dmc.Button("Download a simulated study", id="plan-download", variant="default"),
+        dmc.Button("Simulate and fit it", id="plan-fit", className="submits"),
+        dmc.Button(
+            "Download a simulated study", id="plan-download", className="submits", variant="default"
+        ),
     ]
     rehearsal = card(
         html.P("See the result that this plan would give, before anyone has answered."),

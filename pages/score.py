@@ -6,6 +6,7 @@ from typing import Any
 import dash
 from dash import ALL, Input, Output, State, callback, clientside_callback, dcc, html
 
+from components.data.receiving import received
 from components.elements import go_to, notice, page
 from components.reports.exports import file_stem
 from components.score import form
@@ -68,19 +69,30 @@ def _choose_instrument(key: str | None, state: dict[str, Any]) -> None:
 def _receive(*values: Any) -> list[Any]:
     choices, mine = ScoreChoices.checked(**values[-1]["choices"]), workspace()
     dropped = dash.ctx.triggered[0]["value"] or {"uploads": [], "errors": []}
-    for upload in dropped["uploads"][:1]:
-        if dash.ctx.triggered_id == "score-dropped":
-            go_to(ScoreChoices(instrument=choices.instrument, upload=upload).path())
-        elif dash.ctx.triggered_id == "score-later":
-            go_to(choices.replace(later=upload).path())
+    if dash.ctx.triggered_id == "score-import":
+        return [notice(message) for message in _imported(dropped)]
+    uploads, errors = received(dropped)
+    for upload in uploads:
+        if dash.ctx.triggered_id == "score-later":
+            choices = choices.replace(later=upload)
         else:
-            name, content = mine.uploads.get(upload).name, mine.uploads.content(upload)
-            mine.uploads.discard(upload)
-            try:
-                go_to(f"/results/{save(read_instrument(content, name), file_stem(name))}")
-            except InputError as error:
-                return [notice(str(error))]
-    return [notice(message) for message in dropped["errors"]]
+            choices = ScoreChoices(instrument=choices.instrument, upload=upload)
+        mine.uploads.bookmark(choices.upload, choices.path())
+        go_to(choices.path())
+    return [notice(message) for message in errors]
+
+
+def _imported(dropped: dict[str, list[str]]) -> list[str]:
+    """Goes to the instrument, or gives the refusals."""
+    uploads = workspace().uploads
+    for upload in dropped["uploads"][:1]:
+        name, content = uploads.get(upload).name, uploads.content(upload)
+        uploads.discard(upload)
+        try:
+            go_to(f"/results/{save(read_instrument(content, name), file_stem(name))}")
+        except InputError as error:
+            return [str(error)]
+    return dropped["errors"]
 
 
 @callback(
@@ -100,6 +112,8 @@ def _edit(*values: Any) -> None:
     except InputError as error:
         said, refused, choices = notice(str(error)), True, before
     else:
+        if choices != before:
+            workspace().uploads.bookmark(choices.upload, choices.path())
         if form.layout_of(choices) != form.layout_of(before):
             parts, named = form.content(choices)
             dash.set_props("score-content", {"children": parts})
@@ -127,6 +141,7 @@ def _score_file(clicks: int | None, *values: Any) -> None:
         if choices.later:
             # Its answers are in the analysis, and would outlive that being deleted.
             mine.uploads.discard(choices.later)
+            mine.uploads.bookmark(choices.upload, choices.replace(later="").path())
         go_to(f"/results/{key}")
 
 

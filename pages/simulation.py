@@ -42,7 +42,7 @@ def layout(**query: Any) -> html.Div:
         html.A(label, href=href(path_of(LabRequest.checked(**fields))), className="button")
         for label, fields in _STARTS.items()
     ]
-    run = html.Button("Run the study", id="simulation-run", className="button primary")
+    run = html.Button("Run the study", id="simulation-run", className="button primary submits")
     plan = html.Div(id="simulation-plan", role="status")
     settings = card(*form(query), html.Div([plan, run], className="lab-run"))
     beside = html.Div([picker.table_card(None), _finished()], className="stack")

@@ -48,10 +48,9 @@ class Renderer:
     """What the address says of the choices."""
 
     def render(self, section: Iterable[blocks.Block]) -> list[Any]:
-        return [part for part in map(self._block, section) if part is not None]
+        return [*map(self._block, section)]
 
     def _block(self, block: blocks.Block) -> Any:
-        private = self.analysis.access != "shared"
         match block:
             case blocks.Text():
                 return html.P(block.text, className="lead" if block.lead else "prose")
@@ -63,27 +62,24 @@ class Renderer:
                 copy = dmc.CopyButton("Copy", value=block.text, copiedChildren="Copied", size="xs")
                 line = html.Div([html.Code(block.text), copy], className="command")
                 return card(line, title=block.title)
-            case blocks.Plot() if private or not block.personal:
+            case blocks.Plot():
                 return self._plot(block)
-            case blocks.Table() if private or not block.personal:
+            case blocks.Table():
                 return self._table(block)
-            case blocks.Table() | blocks.Plot():
-                return notice(f"{block.title}: a shared link shows no single person.", "info")
             case blocks.Links():
                 links = [link_button(label, path) for label, path in block.targets.items()]
                 return card(html.Div(links, className="row"), title=block.title)
-            case blocks.Download() if private:
+            case blocks.Download():
                 path = f"/download/{self.analysis.id}/attachments/{block.name}"
                 return html.Div([download_link(block.label, path), _caption(block.caption)])
-            case blocks.Controls() if private:
+            case blocks.Controls():
                 return block.build()
-            case blocks.Revisions() if private:
+            case blocks.Revisions():
                 return _revisions(block)
             case blocks.Choice():
                 return self._choice(block)
             case blocks.Live():
                 return panel(block.widget, self.view, analysis=self.analysis.id)
-        return None
 
     def _plot(self, plot: blocks.Plot) -> html.Section:
         drawn: Any = graph(plot.draw(), plot.title)

@@ -1,6 +1,7 @@
-"""The dialogs that rename, share and delete an analysis, on its page and in the list."""
+"""The dialogs that rename, share and delete an analysis, and the one that deletes a table."""
 
 import time
+from secrets import token_hex
 from typing import Any
 
 import dash
@@ -11,8 +12,10 @@ from dash import ALL, Input, State, callback, dcc, html
 from components.elements import aria, data, href, icon
 from components.web.visitor import workspace
 from core.runs.analyses import Analysis
+from core.runs.uploads import Upload
 
 ACTIONS = {"rename": "pencil", "share": "share", "delete": "trash"}
+_DELETE_TABLE = "delete-table"
 
 
 def buttons(analysis: Analysis, *, labelled: bool) -> html.Div:
@@ -23,7 +26,7 @@ def buttons(analysis: Analysis, *, labelled: bool) -> html.Div:
                 [icon(picture), action.capitalize()] if labelled else icon(picture),
                 className="button quiet",
                 title=action.capitalize(),
-                **data(manage=action, analysis=analysis.id),
+                **data(manage=action, key=analysis.id),
                 **aria(label=f"{action.capitalize()} {analysis.name}"),
             )
             for action, picture in ACTIONS.items()
@@ -32,14 +35,26 @@ def buttons(analysis: Analysis, *, labelled: bool) -> html.Div:
     )
 
 
+def table_button(upload: Upload) -> html.Button:
+    return html.Button(
+        icon("trash"),
+        className="button quiet",
+        title="Delete",
+        **data(manage=_DELETE_TABLE, key=upload.id),
+        **aria(label=f"Delete the table {upload.name}"),
+    )
+
+
 def dialog() -> html.Div:
     """Goes once on a page. The store `manage-changed` tells the page when to look again."""
     modal = dmc.Modal(id="manage-dialog", closeButtonProps=aria(label="Close"), size="lg")
-    return html.Div([modal, dcc.Store(id="manage-asked"), dcc.Store(id="manage-changed")])
+    stores = [dcc.Store(id="manage-asked"), dcc.Store(id="manage-changed")]
+    # Stores that outlived their page would ask the last question again on the next.
+    return html.Div([modal, *stores], key=token_hex(4))
 
 
 def _do(label: str, action: str, style: str = "primary") -> html.Button:
-    return html.Button(label, id={"manage-do": action}, className=f"button {style}")
+    return html.Button(label, id={"manage-do": action}, className=f"button submits {style}")
 
 
 def _share(analysis: Analysis) -> list[Any]:
@@ -74,16 +89,29 @@ def _content(action: str, analysis: Analysis) -> list[Any]:
     return [html.P(text), html.Div(_do("Delete for good", "delete", "danger"))]
 
 
-def _show(action: str, analysis: Analysis) -> None:
-    content = html.Div(_content(action, analysis), className="stack")
-    title = f"{action.capitalize()} “{analysis.name}”"
+def _table_content(upload: Upload) -> list[Any]:
+    text = "This removes the table and your corrections for good."
+    if upload.analyses:
+        made = "the analysis" if upload.analyses == 1 else f"all {upload.analyses:,} analyses"
+        text += f" It also removes {made} made from it, where its answers are kept too."
+    return [html.P(text), html.Div(_do("Delete for good", _DELETE_TABLE, "danger"))]
+
+
+def _show(action: str, key: str) -> None:
+    if action == _DELETE_TABLE:
+        upload = workspace().uploads.own(key)
+        title, parts = f"Delete “{upload.name}”", _table_content(upload)
+    else:
+        analysis = workspace().analysis(key)
+        title, parts = f"{action.capitalize()} “{analysis.name}”", _content(action, analysis)
+    content = html.Div(parts, className="stack")
     dash.set_props("manage-dialog", {"opened": True, "title": title, "children": content})
 
 
 @callback(Input("manage-asked", "data"), prevent_initial_call=True)
 def _open(asked: dict[str, str] | None) -> None:
     if asked:
-        _show(asked["action"], workspace().analysis(asked["analysis"]))
+        _show(asked["action"], asked["key"])
 
 
 @callback(
@@ -97,13 +125,15 @@ def _act(clicks: list[int], submits: list[int], names: list[str], asked: dict[st
     if not any([*clicks, *submits]):
         return
     action = dash.ctx.triggered_id.get("manage-do", "rename")
-    key, mine = asked["analysis"], workspace()
+    key, mine = asked["key"], workspace()
     if action == "rename":
         mine.rename(key, names[0])
+    elif action == _DELETE_TABLE:
+        mine.uploads.delete(key)
     else:
         {"share": mine.share, "revoke": mine.revoke, "delete": mine.delete}[action](key)
     if action in ("share", "revoke"):
-        _show("share", mine.analysis(key))
+        _show("share", key)
     else:
         dash.set_props("manage-dialog", {"opened": False, "children": None})
-    dash.set_props("manage-changed", {"data": {"action": action, "time": time.time()}})
+    dash.set_props("manage-changed", {"data": {"action": action, "key": key, "time": time.time()}})

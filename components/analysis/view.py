@@ -8,7 +8,7 @@ from dash import dcc, html
 
 from components.analysis.blocks import Renderer
 from components.analysis.trail import trail
-from components.data.choices import Choices
+from components.data import choices
 from components.design import conjoint_form
 from components.document import Document, Finding, Section
 from components.elements import aria, card, data, download_link, icon, link_button, notice
@@ -64,8 +64,14 @@ def _progress(workspace: Workspace, analysis: Analysis) -> html.Section:
     )
 
 
-def table_link(workspace: Workspace, analysis: Analysis) -> dcc.Link | None:
-    """The way back to the uploaded table, read as it was for this analysis."""
+def table_link(
+    workspace: Workspace,
+    analysis: Analysis,
+    label: str = "Open the table",
+    *,
+    primary: bool = False,
+) -> dcc.Link | None:
+    """The way back to the uploaded table, with the reading and the options of this analysis."""
     if analysis.upload is None:
         return None
     try:
@@ -78,13 +84,13 @@ def table_link(workspace: Workspace, analysis: Analysis) -> dcc.Link | None:
     elif isinstance(request.analysis, ScoreRequest):
         path = ScoreChoices.of(analysis, request).path()
     else:
-        path = Choices(uploads=(analysis.upload,)).with_reading(request.reading).path()
-    return link_button("Open the table", path)
+        path = f"{choices.PATH}?analysis={analysis.id}"
+    return link_button(label, path, primary=primary)
 
 
-def _stopped(analysis: Analysis, message: str, tone: str) -> html.Div:
-    again = html.Div(_action("Run it again", "resume")) if analysis.access == "owner" else None
-    return html.Div([notice(message, tone), again], className="stack")
+def _stopped(analysis: Analysis, message: str, tone: str, other_way: Any = None) -> html.Div:
+    ways = [other_way, _action("Run it again", "resume")] if analysis.access == "owner" else []
+    return html.Div([notice(message, tone), html.Div(ways, className="row")], className="stack")
 
 
 def _finding(finding: Finding, document: Document) -> html.Li:
@@ -150,7 +156,9 @@ def body(workspace: Workspace, analysis: Analysis, view: Mapping[str, str]) -> l
     if analysis.pending:
         parts.append(_progress(workspace, analysis))
     elif analysis.state == "failed":
-        parts.append(_stopped(analysis, analysis.message, "error"))
+        # Most failures lie in the table or the options, and would only come again.
+        way = table_link(workspace, analysis, "Change the table or the options", primary=True)
+        parts.append(_stopped(analysis, analysis.message, "error", way))
     elif analysis.state == "cancelled":
         # What had finished stays in view, and with it the way to take a decision back.
         parts.append(_stopped(analysis, "This analysis was cancelled.", "info"))

@@ -10,6 +10,7 @@ from components.packing import packed, unpacked
 from core.records import Record
 from core.tables.reading import Reading
 
+PATH = "/data"
 MAX_TABLES = 20
 
 
@@ -20,6 +21,8 @@ class Choices(Record):
     readings: dict[str, Reading] = {}
     options: dict[str, dict[str, Any]] = {}
     """For each kind of analysis, the fields of its form that were changed."""
+    carried: dict[str, dict[str, Any]] = {}
+    """For each kind, the fields of an earlier analysis's request that its form cannot show."""
 
     @property
     def current(self) -> str:
@@ -32,12 +35,16 @@ class Choices(Record):
         readings = {**self.readings, self.current: reading}
         return self.replace(readings={key: r for key, r in readings.items() if r != Reading()})
 
+    def only(self, *uploads: str) -> Self:
+        readings = {key: reading for key, reading in self.readings.items() if key in uploads}
+        return self.replace(uploads=uploads, readings=readings, shown="")
+
     def query(self) -> dict[str, str]:
         token = packed(self, exclude={"uploads"})
         return {"upload": ".".join(self.uploads), **({"choices": token} if token else {})}
 
     def path(self) -> str:
-        return f"/data?{urlencode(self.query())}"
+        return f"{PATH}?{urlencode(self.query())}"
 
     @classmethod
     def from_query(cls, query: Mapping[str, Any]) -> Self:

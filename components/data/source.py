@@ -1,13 +1,14 @@
 """The visitor's tables as they were read, kept for a while so that an edit parses nothing again."""
 
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import nullcontext
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TypeVar
 
 from cachetools import TTLCache, cached
 
+from components.data.options import refusals
 from components.data.summary import against
 from components.web.visitor import workspace
 from core.errors import InputError
@@ -39,6 +40,8 @@ class Source:
     found: Findings
     against: tuple[str, ...] = ()
     """The items that may need reversing."""
+    unfit: Mapping[str, str] = field(default_factory=dict)
+    """For each offered kind of analysis that would refuse the answers, why."""
 
 
 def _size(entry: Table | Source) -> int:
@@ -65,7 +68,8 @@ def _table(upload: Upload, parsing: Reading) -> Table:
 def _examined(upload: Upload, reading: Reading, table: Table) -> Source:
     with _one_large_file if upload.size > _LARGE_FILE_BYTES else nullcontext():
         found = examine(table, reading)
-        return Source(upload, reading, table, found, against(found))
+        unfit = refusals(found.responses) if found.responses and not found.refusal else {}
+        return Source(upload, reading, table, found, against(found), unfit)
 
 
 def source(key: str, reading: Reading) -> Source:

@@ -12,7 +12,7 @@ from components.data.choices import Choices
 from components.data.columns import PREVIEW_ROWS, column_grid, preview_grid
 from components.data.controls import Control, Place, controls
 from components.data.histogram import answers_plot
-from components.data.options import offered_kinds, options_form, usual_kind
+from components.data.options import carried_control, offered_kinds, options_form, usual_kind
 from components.data.source import Source, source
 from components.data.summary import KIND_NAMES, advice, sentence
 from components.design import conjoint_form
@@ -20,11 +20,12 @@ from components.elements import aria, card, download_link, href, icon, link_butt
 from components.likert.form import caution
 from core.errors import InputError
 from core.tables import limits
+from core.tables.cautions import cautions_among
 from core.tables.phrases import counted, listed
 from core.tables.questions import Question
-from core.tables.reading import Reading
 from core.tables.responses import Responses
 
+_LABELS = {"check": "Check the questionnaire", **LABELS}
 _EXAMPLES = (
     ("slider", "Slider answers", "Marks on a line, such as 0 to 100."),
     ("likert", "Likert answers", "Ordered categories, with dimensions and groups."),
@@ -137,15 +138,44 @@ def _at(place: Place, offered: list[Control]) -> list[Any]:
 
 
 def obstacle(one: Source) -> str:
-    """What keeps a table from being fitted, or empty."""
-    return str(one.found.refusal or "")
+    """What keeps a table from every analysis, or empty."""
+    return "" if _can_check(one) or _can_fit(one) else str(one.found.refusal or one.unfit["check"])
 
 
-def _start_buttons(check: str, fit: str, *, ready: bool) -> list[dmc.Button]:
+def _can_check(one: Source) -> bool:
+    return not one.found.refusal and "check" not in one.unfit
+
+
+def _can_fit(one: Source) -> bool:
+    return not one.found.refusal and not one.unfit.keys() - {"check"}
+
+
+def _start_buttons(check: str, fit: str, sources: list[Source]) -> list[dmc.Button]:
     return [
-        dmc.Button(fit, id="data-fit", disabled=not ready, variant="default"),
-        dmc.Button(check, id="data-check", disabled=not ready, rightSection=icon("arrow-right")),
+        dmc.Button(
+            fit,
+            id="data-fit",
+            className="submits",
+            disabled=not any(map(_can_fit, sources)),
+            variant="default",
+        ),
+        dmc.Button(
+            check,
+            id="data-check",
+            className="submits",
+            disabled=not any(map(_can_check, sources)),
+            rightSection=icon("arrow-right"),
+        ),
     ]
+
+
+def _doubts(shown: Source) -> list[dmc.Alert]:
+    """Why an analysis cannot start, and what would put its result in doubt."""
+    texts = [f"“{_LABELS[kind]}” cannot start. {why}" for kind, why in shown.unfit.items()]
+    if len(texts) > 1 and len(reasons := set(shown.unfit.values())) == 1:
+        texts = [f"This table cannot be analysed yet. {reasons.pop()}"]
+    cautions = () if shown.found.refusal else cautions_among(shown.found.notes)
+    return [*map(notice, texts), *(notice(text, "warning") for text in cautions)]
 
 
 def _described(one: Source) -> str | None:
@@ -165,8 +195,8 @@ def _batch(sources: list[Source], choices: Choices) -> Any:
         )
         for one in sources
     ]
-    tables = counted(len(ready), "table")
-    buttons = _start_buttons(f"Check {tables}", f"Compare models on {tables}", ready=bool(ready))
+    checks, fits = (counted(sum(map(can, sources)), "table") for can in (_can_check, _can_fit))
+    buttons = _start_buttons(f"Check {checks}", f"Compare models on {fits}", sources)
     waiting = len(sources) - len(ready)
     return card(
         html.Div(
@@ -195,12 +225,11 @@ def _summary(shown: Source, offered: list[Control], choices: Choices) -> html.Se
     actions = _at("summary", offered)
     if len(choices.uploads) == 1:
         beside = LABELS[usual_kind(responses).key] if responses else "Compare models"
-        actions += _start_buttons("Check the questionnaire", beside, ready=not obstacle(shown))
+        actions += _start_buttons(_LABELS["check"], beside, [shown])
     changed = shown.reading.model_dump(exclude_defaults=True)
-    again = href(choices.with_reading(Reading()).path())
     title = [
         html.H2(shown.upload.name, className="card-title"),
-        html.A([icon("refresh"), "Undo my changes"], href=again, className="button quiet")
+        html.Button([icon("refresh"), "Undo my changes"], id="data-undo", className="button quiet")
         if changed
         else None,
     ]
@@ -215,7 +244,7 @@ def _summary(shown: Source, offered: list[Control], choices: Choices) -> html.Se
             [html.Div(title, className="row"), html.Div(actions, className="row")],
             className="row apart",
         ),
-        html.Div(status, id="data-status", role="status"),
+        html.Div([status, *_doubts(shown)], id="data-status", className="stack", role="status"),
         found.question and answers_plot(found.question),
         html.Div(_at("question", offered), className="data-questions"),
         responses and _options(responses, choices),
@@ -227,14 +256,18 @@ def _options(responses: Responses, choices: Choices) -> html.Details | html.Div:
     changed = {kind: choices.options.get(kind.key, {}) for kind in offered_kinds(responses)}
     forms = [
         dmc.Fieldset(
-            options_form(kind, responses, own),
-            legend=LABELS.get(kind.key, "Check the questionnaire"),
+            [
+                options_form(kind, responses, own),
+                carried_control(kind, choices.carried.get(kind.key, {})),
+            ],
+            legend=_LABELS[kind.key],
             mb="xs",
         )
         for kind, own in changed.items()
     ]
     options = html.Details(
-        [html.Summary("Options of the analysis"), *forms], open=any(changed.values())
+        [html.Summary("Options of the analysis"), *forms],
+        open=any(changed.values()) or bool(choices.carried),
     )
     if responses.kind == "likert" and (text := caution(responses)):
         return html.Div([notice(text, "info"), options], className="stack")

@@ -65,6 +65,23 @@ def trait_lines(theta: Floats, curves: Mapping[str, Floats], y_axis: Plain) -> P
     return {"data": traces, "layout": layout}
 
 
+def shares_of_persons(series: Mapping[str, Floats], edges: Floats, x_axis: Plain) -> Plain:
+    """A histogram of each series. The outer bars take what lies beyond, so no extreme shows."""
+    data, width = [], float(0.9 * (edges[1] - edges[0]) / len(series))
+    for place, (name, values) in enumerate(series.items()):
+        if (known := values[np.isfinite(values)].clip(edges[0], edges[-1])).size:
+            shares = 100 * np.histogram(known, edges)[0] / known.size
+            bars: Plain = {
+                "type": "bar",
+                "x": numbers((edges[:-1] + edges[1:]) / 2),
+                "y": numbers(shares),
+            }
+            bars |= {"hovertemplate": "%{y:.1f}% near %{x}", "name": label(name), "width": width}
+            data.append({**bars, "marker": {"color": trait_colour(place)}})
+    layout = {"xaxis": x_axis, "yaxis": titled("Persons (%)"), "bargap": 0.1, "height": 320}
+    return {"data": data, "layout": layout}
+
+
 def scree_plot(scree: Scree) -> Plain:
     shown = slice(_MOST_EIGENVALUES)
     places = np.arange(1, len(scree.eigenvalues) + 1)[shown]

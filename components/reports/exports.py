@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Self
 
-from components.document import Document, at_view, tables
+from components.document import Document, at_view, in_report_order, tables
 from components.documents import document_of
 from components.reports import html, spreadsheet
 from core.instrument.file import InstrumentFile
@@ -58,14 +58,16 @@ class Export:
     def file(self, name: str) -> bytes:
         personal = not self.shared
         if name == REPORT:
-            return html.report(self.name, self.outcome.request.kind.label, self.document)
+            return html.report(
+                self.name, self.outcome.request.kind.label, in_report_order(self.document)
+            )
         if name == WORD and self.document.paper:
             # Matplotlib takes half a second to load.
             from components.reports import word
 
             return word.report(self.name, self.outcome.request.kind.label, self.document)
         if name == WORKBOOK:
-            sheets = tables(self.document, personal=personal)
+            sheets = tables(in_report_order(self.document), personal=personal)
             return spreadsheet.workbook(self.name, self.document, sheets)
         if name == INSTRUMENT and self.instrument:
             return self.instrument.to_json()

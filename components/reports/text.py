@@ -27,6 +27,7 @@ def summary(document: Document, notes: tuple[str, ...]) -> str:
     for table in tables(document, personal=False):
         if table.headline:
             parts.append(f"{table.title}\n{table_text(table.frame, table.digits)}")
-    remarks = [*(f"Warning: {text}" for text in document.warnings), *(f"Note: {n}" for n in notes)]
+    remarks = [f"Warning: {text}" for text in document.warnings]
+    remarks += [f"Note: {note}" for note in notes if note not in document.warnings]
     parts.append(_lines(remarks))
     return "\n\n".join(parts).rstrip()

@@ -14,9 +14,7 @@ from core.runs.headline import Measures
 from core.slider.families.registry import FAMILIES
 from core.tables.phrases import counted
 
-MOST_OUTLINED = 60
-"""More tables are drawn as small plain points, which crowd less and draw sooner."""
-
+_MOST_UNCROWDED = 60
 _ROW_HEIGHT = 38
 _GOLDEN = 0.6180339887
 
@@ -43,44 +41,84 @@ MEASURES = (
 )
 
 
-def scorings(analyses: Sequence[Analysis]) -> list[str]:
-    """Each way of scoring that occurs, the commonest first."""
+def _scored(analyses: Sequence[Analysis], scoring: str) -> tuple[list[Analysis], list[Analysis]]:
+    """Of those scored in this way: the visitor's own, and the examples."""
+    scored = [one for one in analyses if scoring in one.headline.scores]
+    own = [one for one in scored if one.access != "example"]
+    return own, [one for one in scored if one.access == "example"]
+
+
+def own_scorings(analyses: Sequence[Analysis]) -> list[str]:
+    """The ways in which the visitor's own were scored, that of the newest first."""
+    ways = (way for one in analyses if one.access != "example" for way in one.headline.scores)
+    return list(dict.fromkeys(ways))
+
+
+def scorings(analyses: Sequence[Analysis]) -> dict[str, str]:
+    """Each way of scoring that occurs, with its label: the visitor's, then the commonest."""
     counts = Counter(way for one in analyses for way in one.headline.scores)
-    return [way for way, _ in counts.most_common()]
+    ways = [*own_scorings(analyses), *(way for way, _ in counts.most_common())]
+    mine = {way: len(_scored(analyses, way)[0]) for way in ways}
+    return {way: f"{way} ({f'{n} of yours' if n else 'examples'})" for way, n in mine.items()}
 
 
 def leader(scores: Mapping[str, Measures]) -> str:
     return max(scores, key=lambda model: scores[model].mean_log_prob)
 
 
+def _wins(analyses: Sequence[Analysis], scoring: str) -> str:
+    wins = Counter(leader(one.headline.scores[scoring]) for one in analyses).most_common()
+    return ", ".join(f"{FAMILIES[model].label} on {count}" for model, count in wins)
+
+
 def sentence(analyses: Sequence[Analysis], scoring: str) -> str:
-    tables = [one.headline.scores[scoring] for one in analyses if scoring in one.headline.scores]
-    wins = Counter(map(leader, tables)).most_common()
-    counts = ", ".join(f"{FAMILIES[model].label} on {count}" for model, count in wins)
+    own, examples = _scored(analyses, scoring)
+    groups = {
+        f"your {counted(len(own), 'table')}": own,
+        counted(len(examples), "simulated example"): examples,
+    }
+    counts = [f"{name}: {_wins(group, scoring)}" for name, group in groups.items() if group]
     return (
-        f"The highest held-out log-probability on {counted(len(tables), 'table')}: {counts}. "
+        f"The highest held-out log-probability on {'. On '.join(counts)}. "
         "A narrow lead may be a tie, and each analysis says whether it is."
     )
 
 
 def _hover(analysis: Analysis) -> str:
     size = f"N = {analysis.headline.persons:,}, J = {analysis.headline.items}"
-    return f"<b>{plot_text(analysis.name)}</b><br>{size}"
+    example = "Example: " * (analysis.access == "example")
+    return f"{example}<b>{plot_text(analysis.name)}</b><br>{size}"
+
+
+def _marker(model: str, own: list[bool], *, crowded: bool) -> dict[str, Any]:
+    """Beside the visitor's own tables, the examples are small and grey."""
+    marker = theme.marker(POSITIONS[model], 5 if crowded else 9)
+    if all(own) or not any(own):
+        return marker
+    return marker | {
+        "color": [
+            marker["color"] if mine else theme.translucent(theme.NEUTRAL, 0.6) for mine in own
+        ],
+        "size": [marker["size"] + 2 if mine else 5 for mine in own],
+        "opacity": 1,
+        "line": {"width": 0},
+    }
 
 
 def strip_plot(
     analyses: Sequence[Analysis], scoring: str, measure: Measure, *, relative: bool
 ) -> dict[str, Any]:
     """Only the tables scored in this one way. Each point's `customdata` is its analysis's id."""
-    scored = [one for one in analyses if scoring in one.headline.scores]
+    own, examples = _scored(analyses, scoring)
+    # What comes last is drawn on top.
+    scored = [*examples, *own]
     values = [measure.values(one.headline.scores[scoring], relative=relative) for one in scored]
     hovers = [_hover(one) for one in scored]
     models = [key for key in FAMILIES if any(key in one.headline.scores[scoring] for one in scored)]
     traces = []
     for row, model in enumerate(models):
         tables = [number for number, table in enumerate(values) if model in table]
-        marker = theme.marker(POSITIONS[model], 5 if len(scored) > MOST_OUTLINED else 9)
-        outlines = [1.5 * (scored[number].access != "example") for number in tables]
+        mine = [number >= len(examples) for number in tables]
         traces.append(
             {
                 "type": "scatter",
@@ -92,9 +130,7 @@ def strip_plot(
                 "text": [hovers[number] for number in tables],
                 "customdata": [scored[number].id for number in tables],
                 "hovertemplate": "%{text}<br>%{fullData.name}: %{x:.3f}<extra></extra>",
-                "marker": marker
-                if len(scored) > MOST_OUTLINED
-                else {**marker, "opacity": 0.85, "line": {"color": theme.INK, "width": outlines}},
+                "marker": _marker(model, mine, crowded=len(scored) > _MOST_UNCROWDED),
             }
         )
     layout = {

@@ -28,9 +28,7 @@ class ScoreChoices(Record):
 
     @classmethod
     def of(cls, analysis: Analysis, request: Request) -> Self:
-        options = request.analysis.model_dump(
-            exclude={"instrument", "later"}, exclude_defaults=True
-        )
+        options = request.analysis.model_dump(exclude={"instrument"}, exclude_defaults=True)
         upload = analysis.upload or ""
         return cls(instrument=analysis.id, upload=upload, reading=request.reading, options=options)
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from components.measurement.plots import Plain, curve, label, trait_colour
+from components.measurement.plots import Plain, curve, label, shares_of_persons, trait_colour
 from components.plot_parts import AXIS_ROOM, around, interval_dots, row_axis, titled, upright
 from components.theme import MUTED, NEUTRAL, WARNING, colour, line, marker, translucent
 from core.instrument.change import Drift, Retest
@@ -68,17 +68,23 @@ def profile(dimensions: Sequence[str], series: dict[str, tuple[Floats, Floats]])
 
 def distribution(series: dict[str, Floats]) -> Plain:
     """Of each series of scores, beside that of the trait in the norm group."""
-    edges, data = np.arange(0, 100.1, 2.5), []
-    for place, (name, means) in enumerate(series.items()):
-        scores = t_score(means[np.isfinite(means)]).clip(0, 100)
-        shares = 100 * np.histogram(scores, edges)[0] / max(scores.size, 1)
-        bars = {"type": "bar", "x": (edges[:-1] + 1.25).tolist(), "y": shares.tolist()}
-        data.append({**bars, "name": label(name), "marker": {"color": trait_colour(place)}})
+    scores = {name: t_score(means) for name, means in series.items()}
+    figure = shares_of_persons(scores, np.arange(0, 100.1, 2.5), _T_AXIS)
     normal = 100 * 2.5 / T_SD * np.exp(-(THETA**2) / 2) / np.sqrt(2 * np.pi)
     norm = {"mode": "lines", "x": t_score(THETA).tolist(), "y": normal.tolist()}
-    data.append({**norm, "name": "Norm group", "line": {"color": MUTED, "dash": "dot"}})
-    layout = {"xaxis": _T_AXIS, "yaxis": titled("Persons (%)"), "bargap": 0.08, "height": 320}
-    return {"data": data, "layout": layout}
+    figure["data"].append({**norm, "name": "Norm group", "line": {"color": MUTED, "dash": "dot"}})
+    return figure
+
+
+def differences(means: Floats, retest: Retest) -> Plain:
+    """From (2, persons) scores: how the changes are spread, and their limits of agreement."""
+    low, high = T_SD * np.array(retest.limits)
+    reach = max((high - low) * 0.75, 1.0)
+    edges = T_SD * retest.bias + np.linspace(-reach, reach, 16)
+    changes = {"Persons": T_SD * (means[1] - means[0])}
+    figure = shares_of_persons(changes, edges.round(2), titled("Later − earlier"))
+    figure["layout"]["shapes"] = [upright(float(end), "dash", 1.5) for end in (low, high)]
+    return figure
 
 
 def bland_altman(means: Floats, retest: Retest) -> Plain:

@@ -88,7 +88,7 @@ def _ways_in(saved: InstrumentFile, key: str) -> list[Any]:
                 className="caption",
             ),
             html.Div([*fields, *map(_field, items)], className="score-answers"),
-            html.Div(dmc.Button("Score this person", id="score-typed")),
+            html.Div(dmc.Button("Score this person", id="score-typed", className="submits")),
             title="Or type in one person's answers",
         ),
     ]
@@ -260,11 +260,17 @@ def _confirm(choices: ScoreChoices, saved: InstrumentFile) -> tuple[list[Any], d
         later = html.Div([html.Span(f"The later occasion is in {name}."), without], className="row")
     else:
         label = "To measure change from two files, drop the later one here"
+        if gone := choices.options.get("later"):
+            label = f"The later file, {gone}, was not kept. To measure change, drop it here again"
         later = dropzone("score-later", label, compact=True)
     parts = [
         card(
             html.Div(said, id="score-standing", role="status"),
-            html.Div(dmc.Button("Confirm and score", id="score-go", disabled=refused)),
+            html.Div(
+                dmc.Button(
+                    "Confirm and score", id="score-go", className="submits", disabled=refused
+                )
+            ),
             html.P("Check which column of the file holds each item.", className="caption"),
             _match(saved, columns, candidates),
             *_controls(choices, table, candidates, person, refused),

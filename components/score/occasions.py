@@ -234,11 +234,16 @@ def agreement_plot(change: Change, place: int) -> Plot:
     trait = change.traits[place]
     assert trait.scores
     low, high = (number(T_SD * end, "+.1f") for end in trait.scores.limits)
+    limits = f"The limits of agreement are {low} and {high} T points."
+    own, half = (change.means[..., place], trait.scores), bool(trait.drift)
     return Plot(
         f"Bland–Altman plot of {trait.dimension}",
-        partial(figures.bland_altman, change.means[..., place], trait.scores),
-        f"The limits of agreement are {low} and {high} T points. A larger dot holds more persons.",
-        half=bool(trait.drift),
+        partial(figures.bland_altman, *own),
+        f"{limits} A larger dot holds more persons.",
+        half,
+        shared=Plot(
+            f"Changes in {trait.dimension}", partial(figures.differences, *own), limits, half
+        ),
     )
 
 

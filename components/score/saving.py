@@ -36,15 +36,8 @@ def instrument_at(key: str) -> tuple[Analysis, InstrumentFile]:
 
 
 def save(saved: InstrumentFile, name: str, **choices: Any) -> str:
-    """Its key. Saving the same again, as by a second click, gives the one that is there."""
-    mine, request = (
-        workspace(),
-        Request(analysis=InstrumentRequest.checked(instrument=saved, **choices)),
-    )
-    for own in mine.analyses():
-        if own.kind == "instrument" and own.name == name and mine.request(own.id) == request:
-            return own.id
-    return mine.submit(request, name=name)
+    request = Request(analysis=InstrumentRequest.checked(instrument=saved, **choices))
+    return workspace().submit(request, name=name)
 
 
 def name_for(analysis: Analysis, saved: InstrumentFile) -> str:

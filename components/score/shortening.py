@@ -124,7 +124,7 @@ def parts(bank: Bank, query: Mapping[str, Any]) -> list[Any]:
         html.Div([html.Strong("Length"), slider], role="group", **aria(label="Length")),
         cut,
         *lists,
-        html.Div(dmc.Button("Save this form", id="shorten-save")),
+        html.Div(dmc.Button("Save this form", id="shorten-save", className="submits")),
     )
     result = card(
         html.P(sentence, id="shorten-sentence", className="lead", role="status"),

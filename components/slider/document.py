@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 
 import numpy as np
+import pandas as pd
 
 from components.document import Block, Choice, Document, Links, Notice, Plot, Section, Table, Text
 from components.measurement import traits
@@ -21,6 +22,7 @@ _PROTOCOL_SOURCES = {
     ),
     "published": wording.VIGNETTE,
 }
+_MOST_ITEMS_PLOTTED = 12
 _LEGEND = "Click a name in the legend to show or hide its model."
 
 
@@ -53,6 +55,8 @@ def document(result: SliderResult) -> Document:
             "Protocol": result.protocol,
         },
         warnings=_warnings(result),
+        leading=("models", "persons", "items"),
+        appendix=partial(_appendix, result),
     )
 
 
@@ -78,12 +82,11 @@ def _traits(result: SliderResult) -> Iterator[Block]:
     )
 
 
-def _each_model(
-    result: SliderResult, blocks: Callable[[ModelResult], Iterable[Block]], report_all: bool = True
-) -> Choice:
+def _each_model(result: SliderResult, blocks: Callable[[ModelResult], Iterable[Block]]) -> Choice:
+    """Reports hold only the chosen one."""
     models = {model.model: model for model in (result.scoring, *result.ranked())}
     options = {key: model.family.label for key, model in models.items()}
-    return Choice("model", "Model", options, lambda key: blocks(models[key]), report_all)
+    return Choice("model", "Model", options, lambda key: blocks(models[key]), report_all=False)
 
 
 def _key(stem: str, model: ModelResult) -> str:
@@ -147,7 +150,7 @@ def _items(result: SliderResult) -> Iterator[Block]:
         "Item",
         options,
         lambda value: _item(result, int(value) - 1),
-        report_all=len(options) <= 30,
+        digest=partial(_item_digest, result),
     )
     yield Table(
         "items",
@@ -157,6 +160,15 @@ def _items(result: SliderResult) -> Iterator[Block]:
         "items of its trait have in common.",
         digits=2,
     )
+
+
+def _item_digest(result: SliderResult) -> Iterator[Block]:
+    if len(result.items) > _MOST_ITEMS_PLOTTED:
+        yield Text("Each item's answers and fitted distributions are on the analysis's page.")
+        return
+    for index, summary in enumerate(result.items):
+        draw = partial(figures.histogram, result, index)
+        yield Plot(summary.item.name, draw, "Heights are on a square-root scale.", half=True)
 
 
 def _item(result: SliderResult, index: int) -> Iterator[Block]:
@@ -194,20 +206,30 @@ def _item(result: SliderResult, index: int) -> Iterator[Block]:
         yield Links(f"{widget}: explore this item at its estimates", targets)
 
 
+def _parameters(result: SliderResult, model: ModelResult) -> Table:
+    meanings = " ".join(f"{q.symbol}: {q.meaning}" for q in model.family.quantities)
+    return Table(
+        _key("parameters", model),
+        f"Item parameters: {model.family.label}",
+        frames.parameters(result, model),
+        f"{meanings} Answers are on the 0 to 1 scale.",
+    )
+
+
+def _appendix(result: SliderResult) -> Iterator[Block]:
+    yield from (_parameters(result, model) for model in result.ranked())
+    each = {own.item.name: frames.frequent_values(result, n) for n, own in enumerate(result.items)}
+    frame = pd.concat(each, names=["Item"]).reset_index(level="Item").reset_index(drop=True)
+    yield Table("frequent-values", "Most frequent values", frame, digits=1)
+
+
 def _models(result: SliderResult) -> Iterator[Block]:
     def blocks(model: ModelResult) -> Iterator[Block]:
-        family = model.family
-        yield Text(family.summary, lead=True)
+        yield Text(model.family.summary, lead=True)
         yield from map(Notice, model.warnings)
         yield Plot("Item curves", partial(figures.model_means, result, model), half=True)
         yield Plot("Item information", partial(figures.model_information, result, model), half=True)
-        meanings = " ".join(f"{q.symbol}: {q.meaning}" for q in family.quantities)
-        yield Table(
-            _key("parameters", model),
-            f"Item parameters: {family.label}",
-            frames.parameters(result, model),
-            f"{meanings} Answers are on the 0 to 1 scale.",
-        )
+        yield _parameters(result, model)
 
     yield _each_model(result, blocks)
 
@@ -237,7 +259,7 @@ def _predictions(result: SliderResult) -> Iterator[Block]:
                 half=True,
             )
 
-    yield _each_model(result, blocks, report_all=False)
+    yield _each_model(result, blocks)
 
 
 def _persons(result: SliderResult) -> Iterator[Block]:
@@ -248,6 +270,11 @@ def _persons(result: SliderResult) -> Iterator[Block]:
         return
 
     def blocks(model: ModelResult) -> Iterator[Block]:
+        yield Plot(
+            "How the scores are spread",
+            partial(figures.score_distribution, result, model),
+            "In standard deviations of the trait. The outer bars hold all that lies beyond them.",
+        )
         yield Plot(
             "Scores and their uncertainty",
             partial(figures.score_precision, result, model),
@@ -275,7 +302,7 @@ def _persons(result: SliderResult) -> Iterator[Block]:
         )
 
     yield Text(wording.scores_sentence(result), lead=True)
-    yield _each_model(result, blocks, report_all=False)
+    yield _each_model(result, blocks)
     yield Table(
         "score-agreement",
         f"How each model's scores differ from those of {best.family.label}",

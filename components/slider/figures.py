@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from components import theme
 from components.figure import Figure, plot_text
-from components.measurement.plots import numbers, trait_colour, trait_lines
+from components.measurement.plots import numbers, shares_of_persons, trait_colour, trait_lines
 from components.plot_parts import around, interval_dots, titled
 from components.slider.looks import COLOURS, POSITIONS
 from core.numerics.estimates import Z_95, Measure
@@ -253,6 +253,11 @@ def _person_clouds(
             }
         )
     return traces
+
+
+def score_distribution(result: SliderResult, model: ModelResult) -> Figure:
+    series = dict(zip(result.dimensions, model.scores.T, strict=True))
+    return shares_of_persons(series, np.linspace(-3.75, 3.75, 16), titled("Score θ"))
 
 
 def score_precision(result: SliderResult, model: ModelResult) -> Figure:

@@ -4,13 +4,15 @@ import re
 from collections.abc import Iterable, Sequence
 from importlib import import_module
 from itertools import chain
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from components.terminal.command import AnalysisCommand, Command, Option
 from core.errors import InputError
+from core.tables.cautions import cautions_among
 
 if TYPE_CHECKING:
     from core.records import Record
+    from core.runs.outcome import Outcome
     from core.runs.requests import Request
 
 _LONGEST_ANSWER = 120
@@ -27,6 +29,14 @@ SEED = Option("--seed", "seed", "seeds every random step", {"type": int, "metava
 
 def command_for(kind: str) -> AnalysisCommand:
     return next(c for c in COMMANDS if isinstance(c, AnalysisCommand) and c.kind == kind)
+
+
+def summary_of(outcome: "Outcome") -> dict[str, Any]:
+    """What `--json` prints of a result."""
+    summary = command_for(outcome.request.kind.key).summary(outcome.result)
+    if cautions := cautions_among(outcome.notes):
+        summary["warnings"] = [*cautions, *summary.get("warnings", ())]
+    return summary
 
 
 def _typed(words: Iterable[str]) -> str | None:

@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from components.terminal.command import AnalysisCommand, Output, given, read_file
-from components.terminal.commands import SEED, command_for, refusal_text
+from components.terminal.commands import SEED, command_for, refusal_text, summary_of
 from components.terminal.console import expanded, remark, sparing_new_processes
 from core.errors import InputError
 from core.records import Record
@@ -149,7 +149,7 @@ def _run(entry: Entry, arguments: Namespace, folder: Path | None) -> Output:
         work = _work(request, command, stack)
         outcome = run(request, data, work)
     if arguments.json:
-        output = Output({"seconds": outcome.seconds, **command.summary(outcome.result)}, "")
+        output = Output({"seconds": outcome.seconds, **summary_of(outcome)}, "")
     else:
         from components.reports.text import summary
 

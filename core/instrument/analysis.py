@@ -3,18 +3,15 @@
 import numpy as np
 
 from core.instrument.choosing import FALLBACK, choose
-from core.instrument.covariates import groupings
 from core.instrument.criteria import criteria
 from core.instrument.judging import flagged_persons, judge
 from core.instrument.repeats import Rows
 from core.instrument.request import CheckRequest
 from core.instrument.result import CheckResult
-from core.instrument.revising import revised, screened
+from core.instrument.revising import revised
+from core.instrument.vetting import vet
 from core.measurement.finding import find_structure
-from core.measurement.screening import refuse_off_the_scale
 from core.measurement.structure import Structure
-from core.slider.answers import Answers
-from core.slider.screening import refuse_too_fine
 from core.tables.responses import Item, Responses
 from core.work import Work
 
@@ -22,12 +19,7 @@ from core.work import Work
 def analyse(responses: Responses, request: CheckRequest, work: Work | None = None) -> CheckResult:
     """The structure and the sliders' model depend on no change, so trying one reuses them."""
     work = work or Work()
-    refuse_off_the_scale(responses)
-    rows = Rows.of(responses, request)
-    whole = screened(rows.counted(responses))
-    if (own := whole.without([item.name for item in whole.items if item.kind != "slider"])).items:
-        refuse_too_fine(Answers.of(own))
-    groups = groupings(whole, request.dif)
+    rows, whole, groups = vet(responses, request)
     calls = [(whole, request.traits, request.seed)]
     (found,) = work.gather("Finding the dimensions", survey, calls, span=(0, 0.15), keep=Structure)
     choice = None if request.sliders else choose(whole, found, request.seed, work, (0.15, 0.4))

@@ -29,6 +29,8 @@ class Kind:
     """Raise it when the same request would give another result: numbers or words."""
     reader: str = ""
     """The module whose `prepare(table, reading, request)` gives its data, if it has its own."""
+    vetter: str = ""
+    """The module whose `vet(data, request)` refuses, with no fit, what the analysis would."""
 
     @property
     def request_type(self) -> type[Record]:
@@ -61,6 +63,10 @@ class Kind:
             return interpret(table, reading)
         return import_module(f"{self.package}.study").prepare(table, request)
 
+    def vet(self, data: Record, request: Record) -> None:
+        if self.vetter:
+            import_module(self.vetter).vet(data, request)
+
     def analyse(self, data: Record | None, request: Record, work: Work) -> Any:
         return import_module(f"{self.package}.analysis").analyse(data, request, work)
 
@@ -85,9 +91,19 @@ KINDS = {
             _RESPONSES,
             ("likert", "slider"),
             reader="core.instrument.repeats",
+            vetter="core.instrument.vetting",
             revision=1,
         ),
-        Kind("slider", "Slider fit", "core.slider", "Slider", _RESPONSES, ("slider",), revision=2),
+        Kind(
+            "slider",
+            "Slider fit",
+            "core.slider",
+            "Slider",
+            _RESPONSES,
+            ("slider",),
+            vetter="core.slider.screening",
+            revision=2,
+        ),
         Kind(
             "class",
             "Live class",
@@ -122,6 +138,7 @@ KINDS = {
             "Likert",
             _RESPONSES,
             ("likert",),
+            vetter="core.likert.workflow.preparation",
             revision=2,
         ),
     )

@@ -54,9 +54,6 @@ CREATE TABLE IF NOT EXISTS analyses (
     id TEXT PRIMARY KEY, owner TEXT NOT NULL, local INTEGER NOT NULL, name TEXT NOT NULL,
     job TEXT NOT NULL REFERENCES jobs, upload TEXT, file_name TEXT NOT NULL,
     share TEXT UNIQUE, cancelled INTEGER NOT NULL DEFAULT 0, created REAL NOT NULL);
-CREATE TABLE IF NOT EXISTS bookmarks (upload TEXT PRIMARY KEY, address TEXT NOT NULL);
-CREATE TRIGGER IF NOT EXISTS bookmarks_go_with_uploads AFTER DELETE ON uploads
-    BEGIN DELETE FROM bookmarks WHERE upload = old.id; END;
 CREATE TABLE IF NOT EXISTS classes (
     id TEXT PRIMARY KEY, owner TEXT NOT NULL, local INTEGER NOT NULL, code TEXT UNIQUE,
     activity TEXT NOT NULL, rehearsal INTEGER NOT NULL, created REAL NOT NULL,
@@ -66,6 +63,10 @@ CREATE TABLE IF NOT EXISTS students (
     class TEXT NOT NULL, seat TEXT NOT NULL, number INTEGER NOT NULL, answers TEXT NOT NULL,
     PRIMARY KEY (class, seat));
 CREATE TABLE IF NOT EXISTS class_tables (class TEXT NOT NULL, upload TEXT PRIMARY KEY);
+CREATE TABLE IF NOT EXISTS addresses (
+    upload TEXT NOT NULL, page TEXT NOT NULL, address TEXT NOT NULL, UNIQUE (upload, page));
+CREATE TRIGGER IF NOT EXISTS addresses_go_with_uploads AFTER DELETE ON uploads
+    BEGIN DELETE FROM addresses WHERE upload = old.id; END;
 CREATE TABLE IF NOT EXISTS notices (text TEXT NOT NULL);
 CREATE INDEX IF NOT EXISTS jobs_by_state ON jobs (state, created);
 CREATE INDEX IF NOT EXISTS jobs_by_fingerprint ON jobs (fingerprint);

@@ -5,6 +5,7 @@ import shutil
 import time
 from dataclasses import dataclass
 from typing import IO
+from urllib.parse import urlsplit
 
 from core.errors import InputError
 from core.runs import examples
@@ -14,9 +15,10 @@ from core.runs.visitor import MAX_NAME, MINE, Visitor
 from core.tables.limits import check_size
 
 _UPLOADS = f"""
-SELECT id, name, size, created, coalesce(address, '') AS address,
+SELECT id, name, size, created,
+       (SELECT address FROM addresses WHERE upload = uploads.id ORDER BY rowid DESC) AS address,
        (SELECT count(*) FROM analyses WHERE upload = uploads.id) AS analyses
-FROM uploads LEFT JOIN bookmarks ON upload = id WHERE {MINE}
+FROM uploads WHERE {MINE}
 """
 
 
@@ -26,7 +28,7 @@ class Upload:
     name: str
     size: int
     created: float = 0
-    address: str = ""
+    address: str | None = None
     """The path at which it was last open, which holds the visitor's corrections."""
     analyses: int = 0
     """How many were made from it."""
@@ -94,13 +96,21 @@ class Uploads:
     def bookmark(self, key: str, address: str) -> None:
         """Note where the table is open. An example is nobody's, so nothing is noted of it."""
         self.visitor.store.query(
-            f"REPLACE INTO bookmarks SELECT id, :address FROM uploads WHERE id = :id AND {MINE}",
-            self.visitor.values(id=key, address=address),
+            "REPLACE INTO addresses"
+            f" SELECT id, :page, :address FROM uploads WHERE id = :id AND {MINE}",
+            self.visitor.values(id=key, page=urlsplit(address).path, address=address),
         )
 
+    def bookmarked(self, key: str, page: str) -> str:
+        """The address at which the table was last open on the page of this path, or empty."""
+        statement = "SELECT address FROM addresses WHERE upload = ? AND page = ?"
+        rows = self.visitor.store.query(statement, (self.get(key).id, page))
+        return rows[0]["address"] if rows else ""
+
     def discard(self, key: str) -> None:
-        """Remove a file that is of no more use, unless an analysis refers to it."""
-        self.visitor.store.discard(upload=self.get(key).id)
+        """Remove a file that is of no more use, unless it was analysed or corrected before."""
+        if not self.get(key).address:
+            self.visitor.store.discard(upload=key)
 
     def delete(self, key: str) -> None:
         """Remove a table and the analyses that were made from it, which hold its answers."""

@@ -44,6 +44,8 @@ class Workspace(Visitor):
 
         The same again, as by a second click, gives the analysis that is there.
         """
+        if data is not None and finished is None:
+            request.kind.vet(data, request.analysis)
         file_name = self.uploads.get(upload).name if upload else ""
         name = (name or file_name or request.title)[:MAX_NAME]
         recording = jobs.recording(self.store, self.owner, request, data, upload, earlier, finished)

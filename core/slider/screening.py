@@ -12,6 +12,7 @@ from core.measurement.structure import Structure
 from core.slider.answers import Answers, listed
 from core.slider.request import SliderRequest
 from core.slider.result import ONE_TRAIT
+from core.slider.splits import refuse_untestable
 from core.tables import phrases
 from core.tables.responses import Responses
 
@@ -30,6 +31,16 @@ class Screened:
     """None under the published protocol, which takes the items as they are, for one trait."""
     warnings: list[str]
     """What the reader should know whichever model wins."""
+
+
+def vet(responses: Responses, request: SliderRequest) -> None:
+    """Refuse what shows without finding the dimensions."""
+    responses, _ = varying(responses)
+    LIMITS.check(responses)
+    answers = Answers.of(responses)
+    refuse_too_fine(answers)
+    if not request.hidden:
+        refuse_untestable(answers.seen)
 
 
 def screened(responses: Responses, request: SliderRequest) -> Screened:

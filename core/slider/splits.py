@@ -32,6 +32,14 @@ class Forecast:
     """The probability placed beyond the bounds."""
 
 
+def refuse_untestable(seen: Floats) -> None:
+    if (seen.sum(axis=1) >= 2).sum() < FOLDS:
+        raise InputError(
+            f"Fewer than {FOLDS} persons answered two items or more, so no answer can be predicted "
+            "from another. Check that the right columns are chosen as items."
+        )
+
+
 def random_splits(
     seen: Floats, rng: np.random.Generator, folds: int = FOLDS, hidden_share: float = 0.25
 ) -> list[Split]:
@@ -40,11 +48,7 @@ def random_splits(
     Each person has `hidden_share` of their answers hidden: at least one, and never all.
     """
     answered = seen.sum(axis=1)
-    if (answered >= 2).sum() < FOLDS:
-        raise InputError(
-            f"Fewer than {FOLDS} persons answered two items or more, so no answer can be predicted "
-            "from another. Check that the right columns are chosen as items."
-        )
+    refuse_untestable(seen)
     # Dealing those who can be tested first leaves no fold without them.
     order = np.lexsort((rng.random(len(seen)), answered < 2))
     fold = np.argsort(order) % FOLDS

@@ -7,7 +7,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from core.errors import InputError
-from core.tables import persons
+from core.tables import cautions, persons
 from core.tables.columns import Column
 from core.tables.evidence import sums_to_constant
 from core.tables.findings import Findings
@@ -176,8 +176,7 @@ def _coding_notes(columns: list[Column], scales: dict[str, Scale]) -> list[str]:
         parts = [f"{low:g} to {high:g} for {listed(n, 3)}" for (low, high), n in groups.items()]
         notes.append(f"The items are on different scales: {'; '.join(parts)}.")
     return notes + [
-        f"The bounds {low:g} and {high:g} are a guess, because the answers do not reach both. "
-        "Check them against the questionnaire."
+        cautions.GUESSED_BOUNDS.format(low, high)
         for low, high in {s.bounds: None for s in scales.values() if s.source == "guess"}
     ]
 
@@ -202,7 +201,7 @@ def _cautions(responses: Responses, found: Findings) -> list[str]:
     if silent := len(responses.ids) - len(responses.answering):
         notes.append(f"Without any answer: {counted(silent, 'person')}, whose scores stay empty.")
     if not found.long and len(responses.items) > 3 * len(responses.ids):
-        notes.append("There are far more items than persons. Check that each row is one person.")
+        notes.append(cautions.TURNED_TABLE)
     for categories in dict.fromkeys(item.categories for item in responses.items if item.categories):
         alike = [item.categories == categories for item in responses.items]
         answers = pd.unique(responses.answers[:, alike].ravel())
@@ -213,10 +212,7 @@ def _cautions(responses: Responses, found: Findings) -> list[str]:
             )
     given = [id for id in responses.ids if id]
     if repeats := len(given) - len(set(given)):
-        notes.append(f"An id comes again in {counted(repeats, 'row')}. Each row is its own person.")
+        notes.append(cautions.REPEATED_IDS.format(counted(repeats, "row")))
     if sums_to_constant([found.columns[name] for name in responses.names]):
-        notes.append(
-            "Each person's answers add up to the same total. These models assume free answers, "
-            "and do not hold for allocations or ranks."
-        )
+        notes.append(cautions.SAME_TOTAL)
     return notes

@@ -247,7 +247,7 @@ def test_a_batch_starts_what_is_ready_and_keeps_the_rest(page):
     small = SLIDERS.iloc[:, :3]
     drop(page, first=small, second=small / 10, third=small.assign(q1=[150, *small.q1[1:]]))
     expect(page.locator("#data-fit")).to_have_text("Compare models on 2 tables")
-    page.get_by_label("second.csv").check()
+    page.get_by_role("radio", name="second.csv").check()
     says(page, "from 0 to 10.")
     page.locator("#data-fit").click()
     expect(page.locator("#data-refusals")).to_contain_text("Started: 2 tables")

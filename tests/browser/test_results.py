@@ -102,6 +102,11 @@ def test_others_see_results_only_through_a_link_and_only_until_it_is_revoked(vis
     expect(guest.locator("#analysis-verdict")).to_have_text(
         owner.locator("#analysis-verdict").inner_text()
     )
+    guest.get_by_role("tab", name="Person scores").click()
+    expect(
+        guest.locator(".card", has_text="How the scores are spread").locator(".bars")
+    ).to_be_attached()
+    expect(guest.get_by_text("Scores and their uncertainty")).to_have_count(0)
     shared = link.replace("/results/", "/download/")
     assert owner.request.get(f"{files}/person-scores-linear.csv").status == 200
     for name, status in (

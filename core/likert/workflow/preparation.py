@@ -18,12 +18,17 @@ from core.tables.responses import Responses
 T = TypeVar("T")
 
 
+def vet(responses: Responses, request: LikertRequest) -> None:
+    LIMITS.check_items(len(responses.items))
+    code(responses, Specification())
+
+
 class Preparation:
     """`result` is fit to be shown from the end of `_prepare` on."""
 
     def __init__(self, responses: Responses, request: LikertRequest) -> None:
         require_likert(responses)
-        LIMITS.check_items(len(responses.items))
+        vet(responses, request)
         self._responses = responses
         self._request = request
         self.result = LikertResult(
@@ -62,7 +67,6 @@ class Preparation:
     def _prepare(self) -> tuple[Responses, Responses]:
         """Returns the answers before and after merging."""
         request = self._request
-        code(self._responses, Specification())
         responses, structure = self._keyed(*self._placed())
         responses, turned = keying.turned(responses, structure, request.turn)
         advice = keying.advise_redundant(structure)

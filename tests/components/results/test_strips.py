@@ -1,3 +1,4 @@
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -33,3 +34,17 @@ def test_ways_of_scoring_are_never_mixed():
 def test_differences_are_from_each_tables_own_best(measure, gap):
     figure = strips.strip_plot(ANALYSES, "one way", strips.MEASURES[measure], relative=True)
     assert figure["data"][0]["x"] == pytest.approx([gap, 0])
+
+
+def test_the_visitors_own_come_first_and_are_told_from_the_examples():
+    examples = [replace(scored(n, "one way", linear=-2.0), access="example") for n in "xyz"]
+    assert list(strips.scorings([ANALYSES[2], *examples]).values()) == [
+        "another (1 of yours)",
+        "one way (examples)",
+    ]
+    both = [*ANALYSES, *examples]
+    sentence = strips.sentence(both, "one way")
+    assert "your 2 tables" in sentence and "On 3 simulated examples: Naive linear on 3." in sentence
+    dots = strips.strip_plot(both, "one way", strips.LOG_PROBABILITY, relative=False)["data"][0]
+    sizes = dict(zip(dots["customdata"], dots["marker"]["size"], strict=True))
+    assert sizes["b"] > sizes["x"] and len(set(dots["marker"]["color"])) == 2
