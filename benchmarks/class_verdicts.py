@@ -64,7 +64,10 @@ def _findings(activity: Activity, own: Class, truth: Class) -> Findings:
         yield "the reliability's interval holds the truth", interval.low < true < interval.high
         # A class is its own norm group.
         place = (trait - trait.mean()) / trait.std()
-        yield "a student's interval holds", np.mean(abs(scale.scores - place) < Z_95 * scale.sds)
+        yield (
+            "a student's band holds the truth",
+            np.mean(abs(scale.scores - place) < Z_95 * scale.sds),
+        )
 
 
 def main(classes: int = 200) -> None:

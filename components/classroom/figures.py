@@ -171,12 +171,12 @@ def curves(activity: Activity, scale: Scale) -> Picture:
 
 def _intervals(rows: Sequence[tuple[str, Interval, str]], x_axis: Plain, *marks: float) -> Plain:
     """Each row has its label, its estimate and its colour."""
-    style = x_axis.get("tickformat", ".2f")
     traces = [
         interval_dots([(own.value, own.low, own.high)], [row], {"color": colour, "size": 20}, 5)
-        | {"mode": "markers+text", "text": [number(own.value, style)], "textposition": "top center"}
         for row, (_, own, colour) in enumerate(rows)
     ]
+    for trace in traces if len(rows) <= 2 else ():
+        trace.update(mode="markers+text", text=[number(*trace["x"])], textposition="top center")
     labels = [
         "<br>".join(map(plot_text, wrap(label, 60, max_lines=1 + (len(rows) < 9), placeholder="…")))
         + " "
@@ -227,18 +227,15 @@ def reliability(activity: Activity, scale: Scale) -> Picture:
 
 def loss(result: ClassResult, kept: Interval) -> Picture:
     slider, points = result.scales["slider"].alpha, result.scales["likert"].alpha
-    kept_bars = bars([0, 1], [1, kept.value], 0.6, [BARS, _QUIET]) | {
-        "text": ["100%", f"{kept.value:.0%}"],
-        "textposition": "inside",
-        "insidetextanchor": "middle",
-        "error_y": {
-            "array": [None, kept.high - kept.value],
-            "arrayminus": [None, kept.value - kept.low],
-            "color": theme.INK,
-        },
-    }
+    error = {"array": [kept.high - kept.value], "arrayminus": [kept.value - kept.low]}
+    whole, cut = (
+        bars([place], [share], 0.6, colour)
+        | {"text": [f"{share:.0%}"], "insidetextanchor": "middle", "textfont": {"color": theme.INK}}
+        for place, (share, colour) in enumerate([(1.0, BARS), (kept.value, _QUIET)])
+    )
+    cut["error_y"] = error | {"color": theme.INK}
     within = counted_bars(
-        [kept_bars], labelled(["Slider", "Cut into fifths"]), tickformat=".0%", dtick=0.25
+        [whole, cut], labelled(["Slider", "Cut into fifths"]), tickformat=".0%", dtick=0.25
     )
     halves = [("Slider", slider, theme.ACCENT), ("Five points", points, theme.NEUTRAL)]
     return Picture(

@@ -78,7 +78,7 @@ def _placed(activity: Activity, scale: Scale, number: int) -> dict[str, Any]:
     group = "others in your half" if activity.format == "halves" else "others"
     return {
         "text": f"You score higher than {above:,} of the {others.size:,} {group}.",
-        "doubt": "The band is your 95% interval. You could be above as few as "
+        "doubt": "The band shows how far off that could be. You could be above as few as "
         f"{least:,} of them, or as many as {most:,}.",
         "ends": activity.trait,
         "places": np.clip(50 + 50 * span / _DRAWN, 0, 100).round(1).tolist(),

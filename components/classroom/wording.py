@@ -103,8 +103,11 @@ def no_trait(scale: Scale) -> str:
 def models(scale: Scale, way: str) -> str:
     if not scale.overlays:
         return "No model could be fitted to these answers."
-    if way not in scale.tied:
+    if scale.overlays[0].model == "grm":
         return "The dots are what the graded response model expects of this class."
+    if not scale.tied:
+        few = f"{scale.students} students are too few to say which model is best"
+        return f"The lines are what each model expects of this class. {few}."
     tied = scale.tied[way]
     rest = [overlay.label for overlay in scale.overlays if overlay.label not in tied]
     task = (
@@ -155,7 +158,7 @@ def reliability(scale: Scale) -> str:
     found = scale.reliability
     text = f"Our scores have a reliability of {_within(found)}: {use(found.value)}."
     if use(found.low) != use(found.value):
-        lower = "too low to rely on" if "low" in use(found.low) else "enough only for groups"
+        lower = use(found.low).replace("enough", "only enough")
         text += f" With {scale.students:,} students, it could also be {lower}."
     bad = [item for item in scale.items if item.standing == "bad"]
     if len(bad) == 1:
@@ -175,7 +178,7 @@ def loss(result: ClassResult, kept: Interval) -> str:
     between = (
         "a larger difference than chance usually gives"
         if halves_differ(slider, points)
-        else f"and halves of {slider.students:,} and {points.students:,} can differ so by chance"
+        else f"which could be chance between {slider.students:,} students and {points.students:,}"
     )
     return (
         f"Cut into fifths, the slider answers keep {_within(kept, '.0%')} of their information, so "

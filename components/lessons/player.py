@@ -74,7 +74,12 @@ def _progress(key: str, course: Course, number: int) -> html.Nav:
             html.Span(str(other), **aria(current=current)), href=_address(key, other), title=label
         )
 
-    links = [link(other, scene) for other, scene in enumerate(course.scenes, 1)]
+    links: list[Any] = [link(other, scene) for other, scene in enumerate(course.scenes, 1)]
+    scene = course.scenes[number - 1]
+    if scene.solution and not isinstance(scene.step.exercise, Reach):
+        ask = html.Button("Ask the class", className="button quiet")
+        address = href("/class/predictions", lesson=key, step=number)
+        links.append(html.Form(ask, action=address, method="POST", className="class-ask"))
     everything = dcc.Link("All lessons", href=href("/lessons"), className="button quiet")
     return html.Nav([*links, everything], className="lesson-progress", **aria(label="Steps"))
 
@@ -87,10 +92,6 @@ def _ways_on(key: str, course: Course, number: int) -> html.Div:
     if scene.has_reveal:
         label = "Show a solution" if isinstance(scene.step.exercise, Reach) else "Reveal"
         ways.append(action(label, "reveal", "primary"))
-    if scene.solution and not isinstance(scene.step.exercise, Reach):
-        ask = html.Button("Ask the class", className="button")
-        address = href("/class/predictions", lesson=key, step=number)
-        ways.append(html.Form(ask, action=address, method="POST", className="class-ask"))
     if number < len(course.scenes):
         onward: list[Any] = ["Next", icon("arrow-right")]
         ways.append(

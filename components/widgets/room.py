@@ -57,7 +57,9 @@ def invitation(address: str) -> dict[str, str]:
     parts = urlsplit(address)
     if is_loopback(parts.hostname) or parts.hostname == "0.0.0.0":
         if not _listens_on_every_address():
-            return _CLOSED
+            # On another port, the page that is open would not find the server again.
+            same_port = f" --port {parts.port}" if parts.port not in (None, 8050) else ""
+            return _CLOSED | {"command": _CLOSED["command"] + same_port}
         # In a container the server's addresses are not the computer's, and strangers need none.
         if not is_loopback(flask.request.remote_addr):
             return _FORWARDED

@@ -59,8 +59,8 @@ def _scale(table: Responses, asked: Responses, request: ClassRequest, *, compare
     found, score = instrument.scores(table), SumScore.of(table.answers)
     claimed = float(reliability(found.means, found.sds)[0])
     reliable = attained(claimed, optimism(score, (), 0, seed))
-    # A small class flatters its own items, and so each score's precision as much as the whole's.
-    widening = np.sqrt(max((1 - reliable.value) / (1 - claimed), 1))
+    # A small class knows its items poorly, so a score is only as sure as the lower end allows.
+    widening = np.sqrt(max((1 - reliable.low) / (1 - claimed), 1))
     scores, sds = np.full((2, len(asked.answers)), np.nan)
     rows = counting(asked.answers)
     scores[rows], sds[rows] = found.means[:, 0], widening * found.sds[:, 0]

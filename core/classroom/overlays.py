@@ -21,6 +21,8 @@ from core.tables.responses import Responses
 
 _THETA = np.linspace(-4.5, 4.5, 73)
 _WAYS: tuple[Way, ...] = ("binned", "native")
+_FEWEST_TO_RANK = 25
+"""Among 12 students who do heap, the heaped model loses "beyond chance" one time in six."""
 
 
 def _as_asked(shares: Floats, table: Responses | Instrument) -> Floats:
@@ -51,7 +53,7 @@ def slider_overlays(
             said = hold_out(family.key, answers, splits, near=whole).predictions
             fitted.append((Overlay(label=family.label, model=family.key, shares=shares), said))
     tied: dict[str, tuple[str, ...]] = {}
-    for way in _WAYS if fitted else ():
+    for way in _WAYS if fitted and len(table.ids) >= _FEWEST_TO_RANK else ():
         scored = {overlay.label: said.scored(way) for overlay, said in fitted}
         ranked = sorted(scored, key=lambda label: -scored[label].mean())
         average, best = fitted[0][1].average, scored[ranked[0]]

@@ -38,7 +38,8 @@ class Scale(Record):
     """Those whose answers vary."""
     overlays: tuple[Overlay, ...]
     tied: dict[str, tuple[str, ...]] = {}
-    """By the way of scoring: the labels of the best model and of those that tie with it."""
+    """By the way of scoring: the labels of the best model and of those that tie with it.
+    Empty if the models were not ranked."""
     has_trait: bool
     """Whether the items share more than chance gives. If not, the scores mean nothing."""
     alpha: Interval

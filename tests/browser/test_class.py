@@ -107,6 +107,15 @@ def test_a_class_through_a_refresh_a_cut_connection_and_a_restart(visit, problem
         expect(teacher.locator("#note")).to_have_text("Fitted to 63 students.")
         expect(ben.locator("#standing")).to_contain_text("higher than 0 of the 62 others")
         expect(ben.locator("#own")).to_contain_text("You: 20")
+        for key, title, plots in [
+            ("PageUp", "Does every item", 1),
+            ("PageUp", "curves", 3),
+            ("PageDown", "Does every item", 1),
+            ("PageDown", "Reliability", 2),
+        ]:
+            teacher.keyboard.press(key)
+            expect(teacher.locator("#title")).to_contain_text(title)
+            expect(teacher.locator("#panels .cartesianlayer:has(.trace)")).to_have_count(plots)
         assert serious_violations(teacher) == serious_violations(ben) == []
 
         teacher.click("#close")

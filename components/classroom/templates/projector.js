@@ -62,13 +62,13 @@ function drawPanels() {
   const { font, xaxis, yaxis } = template.layout;
   font.size = xaxis.title.font.size = yaxis.title.font.size = rem * (count > 2 ? 0.7 : 0.9);
   xaxis.ticklabelstandoff = yaxis.ticklabelstandoff = Math.round(rem / 4);
-  const grown = (style, name) => style?.[name] && { ...style, [name]: (style[name] * rem) / 19 };
-  const enlarged = (trace) => ({
-    ...trace,
-    line: grown(trace.line, "width"),
-    marker: grown(trace.marker, "size") ?? trace.marker,
-    error_x: grown(trace.error_x, "thickness"),
-  });
+  const enlarged = (trace) => {
+    const own = structuredClone(trace);
+    for (const [part, size] of Object.entries({ line: "width", marker: "size", error_x: "thickness" })) {
+      if (own[part]?.[size]) own[part][size] *= rem / 19;
+    }
+    return own;
+  };
   cards.forEach(({ lastChild: graph }, place) => {
     const [title, { data, layout }] = view.panels[place];
     graph.ariaLabel = title || view.title;
@@ -114,7 +114,8 @@ async function refresh() {
   const latest = await request(`/view?${new URLSearchParams({ seen })}`);
   if (!("step" in latest)) return;
   view = latest;
-  draw();
+  // Apart from the request, so that a fault in drawing is not taken for a lost server.
+  queueMicrotask(draw);
 }
 
 async function follow() {
@@ -148,6 +149,7 @@ async function act(path) {
 function move(by) {
   const step = view?.step + by;
   if (step >= 0 && step <= START.steps) act(`/step/${step}`);
+  else if (step > 0) byId("onward")?.click();
 }
 
 const actions = {

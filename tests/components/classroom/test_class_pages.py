@@ -203,6 +203,20 @@ def test_a_prediction_reads_guesses_as_the_lesson_does_and_hands_on_its_code(roo
     assert room.phone()("−1.8").json["answers"] == {"0": -1.8}
 
 
+def test_a_predicted_option_is_counted_and_leaves_in_words(room):
+    predict(room, 2)
+    options = ("It rises", "It <falls>")
+    room.start(room.live.activity.replace(format="choice", labels=options, estimate={}))
+    assert [room.phone()(option).status_code for option in (2, 2, 1, 3)] == [200, 200, 200, 409]
+    view = room.show(1)
+    assert view["sentence"] == "Most chosen: “It <falls>”, by 2 of 3."
+    figure = view["panels"][0][1]
+    assert figure["data"][0]["y"] == [1, 2]
+    assert figure["layout"]["xaxis"]["ticktext"] == ["It rises", "It &lt;falls&gt;"]
+    table = pd.read_csv(io.BytesIO(room.teacher.get(f"{room.route}/answers.csv").data))
+    assert table["guess"].tolist() == [options[1], options[1], options[0]]
+
+
 def slides(sheet):
     fit = LatestFit("key", fitted(sheet))
     shown = {step.show: projector.slide(step.show, sheet, fit) for step in sheet.activity.step}
@@ -215,6 +229,7 @@ def test_large_classes_get_the_true_verdicts():
     said = slides(simulated(PILES, 400)[1])
     assert said["heaps"].startswith("We heap") and said["heap_models"].startswith("Heaped is best")
     assert re.search("keep 8[4-9]%", slides(simulated(HALVES, 400)[1])["loss"])
+    assert "too few to say which" in slides(simulated(PILES, 12)[1])["heap_models"]
     assert "12 students in each half" in slides(simulated(HALVES, 23)[1])["loss"]
 
 

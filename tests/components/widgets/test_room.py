@@ -45,7 +45,7 @@ def test_a_server_on_loopback_gives_advice_and_no_code():
         port = listener.getsockname()[1]
         reply = invite(f"http://localhost:{port}{VIEW}", port)
     assert "code" not in reply
-    assert reply["command"] == "scalewright serve --host 0.0.0.0"
+    assert reply["command"] == f"scalewright serve --host 0.0.0.0 --port {port}"
 
 
 def test_an_open_server_is_invited_to_by_its_network_address(open_to_the_room):
