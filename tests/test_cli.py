@@ -31,6 +31,7 @@ def strict(text):
     return json.loads(text, parse_constant=pytest.fail)
 
 
+@pytest.mark.slow
 def test_the_web_process_loads_no_kernels():
     code = "import app, sys, components.score.document, core.instrument.repeats; "
     code += "print('numba' in sys.modules)"

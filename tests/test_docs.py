@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from cli import build_parser
+from cli import build_parser, main
 from tests.folders import ROOT
 from tests.serving import COMMAND
 
@@ -31,7 +31,8 @@ def test_commands_and_code_run(page, tmp_path, monkeypatch):
     lines = "".join(blocks(page, "console")).replace("\\\n", " ").splitlines()
     commands = [shlex.split(line[2:], comments=True) for line in lines if line.startswith("$ ")]
     assert all(words[0] == "scalewright" for words in commands)
-    runs = [[*COMMAND, "examples"], *([*COMMAND, *words[1:]] for words in commands)]
+    assert main(["examples", str(tmp_path)]) == 0
+    runs = [[*COMMAND, *words[1:]] for words in commands]
     for words in [*runs, [sys.executable, "-c", "\n".join(blocks(page, "python"))]]:
         done = subprocess.run(words, cwd=tmp_path, capture_output=True, text=True)
         assert done.returncode == 0, f"{words}\n{done.stderr}"

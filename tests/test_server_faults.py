@@ -38,6 +38,12 @@ SHORT, LONG = study(3), study(200)
 ONE_MODEL = {"workflow": False, "model": "rsm", "structure": "unidimensional"}
 
 
+@pytest.fixture(autouse=True)
+def one_worker(monkeypatch):
+    """Each takes seconds to start. The tests that compare results ask for more."""
+    monkeypatch.setenv("SCALEWRIGHT_WORKERS", "1")
+
+
 @pytest.fixture
 def home(tmp_path):
     return tmp_path / "home"
@@ -76,7 +82,7 @@ def test_after_a_kill_finished_work_opens_and_pending_work_resumes(home, mine):
     assert mine.analysis(late).state == "running"
     # What a kill in the middle of writing the result leaves behind.
     (mine.analysis(late).folder / "outcome.zip.0.unfinished").write_bytes(b"PK\x03\x04")
-    with Server(home) as server:
+    with Server(home, workers=2) as server:
         assert finished(mine, late) == fingerprint(run(LONG).result)
         assert finished(mine, early) == before
         visitor = Visitor(server.url)
@@ -188,7 +194,7 @@ def test_an_outside_cluster_gives_the_same_results_and_may_be_lost(home, mine, t
         summaries = [command_for(one.request.kind.key).summary(one.result) for one in outcomes]
         return [{k: v for k, v in one.items() if "seconds" not in k} for one in summaries]
 
-    with Server(tmp_path / "embedded") as server:
+    with Server(tmp_path / "embedded", workers=2) as server:
         embedded = results(Workspace(Store(server.home), Settings(), "owner"))
     with Server(home, environment=tls, scheduler=f"tls://127.0.0.1:{port}"), ExitStack() as cluster:
         start_cluster(cluster, port, tls, elsewhere)

@@ -52,7 +52,7 @@ def public_address(tmp_path):
     keys = Security.temporary()
     (tmp_path / "certificate.pem").write_text(keys.tls_ca_file)
     (tmp_path / "key.pem").write_text(keys.tls_client_key)
-    with Server(tmp_path / "home", hosts=hosts, prefix=prefix) as server:
+    with Server(tmp_path / "home", hosts=hosts, prefix=prefix, workers=1) as server:
         with socket.create_server(("127.0.0.1", 0)) as probe:
             port = probe.getsockname()[1]
         for shown, ours in {

@@ -154,13 +154,13 @@ def test_the_report_works_offline_and_the_request_reruns_to_the_same_numbers(vis
 
 
 def test_a_result_under_a_prefix_survives_a_restart_and_a_lost_cookie(visit, tmp_path):
-    with Server(tmp_path, prefix="/tools/scales") as server:
+    with Server(tmp_path, prefix="/tools/scales", workers=1) as server:
         page = visit(f"{server.url}/")
         address = fit(page)
         verdict = page.locator("#analysis-verdict").inner_text()
         page.goto("about:blank")
     port = re.search(r":(\d+)/", address)[1]
-    with Server(tmp_path, port, prefix="/tools/scales") as server:
+    with Server(tmp_path, port, prefix="/tools/scales", workers=1) as server:
         page.goto(address)
         expect(page.locator("#analysis-verdict")).to_have_text(verdict)
         titles = {"Learn": "Mean curves", "Design": "Points", "Analyse": "Results"}

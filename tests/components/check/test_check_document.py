@@ -60,6 +60,7 @@ def test_the_summary_names_each_planted_flaw_and_leads_to_a_tab(example):
 
 
 @pytest.mark.parametrize("name", ["noise", "sparse-sliders", "unlinked-booklets", "duplicate-item"])
+@pytest.mark.slow
 def test_an_awkward_table_fills_every_tab_and_the_paper_without_a_stray_nan(name):
     export = checked((FAULTS / f"{name}.csv").read_bytes())
     for section in export.document.sections:
@@ -85,6 +86,7 @@ def test_scores_follow_the_file_row_by_row():
     assert scores["Flags (covariate)"][0] == "'=a"
 
 
+@pytest.mark.slow
 def test_nothing_that_is_shared_names_a_person(example):
     shared = Export(example.outcome, "name", "", shared=True)
     assert b"S008" in example.file("scores.csv")
@@ -96,6 +98,7 @@ def test_nothing_that_is_shared_names_a_person(example):
     assert not any("S008" in text for text in texts)
 
 
+@pytest.mark.slow
 def test_the_methods_state_each_decision_and_every_citation_has_its_reference():
     export = checked(
         EXAMPLE,

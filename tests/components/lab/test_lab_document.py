@@ -57,6 +57,7 @@ def read_all(result):
         SMALL.replace(generators=("heaped",), items=(3, 4), protocol="published"),
     ],
 )
+@pytest.mark.slow
 def test_any_study_reads_without_gaps(study):
     assert " nan" not in read_all(analyse(None, study))
 
@@ -117,6 +118,7 @@ def test_a_mistyped_setting_is_named(typed, cause):
         request_from(typed)
 
 
+@pytest.mark.slow
 def test_the_shown_command_gives_the_same_numbers(capsys):
     words = shlex.split(command_line(Request(analysis=UNUSUAL), ""))
     assert words[1] == "simulate"

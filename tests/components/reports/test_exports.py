@@ -14,6 +14,7 @@ ONE_OF_EACH_KIND = {example.kind: example for example in reversed(finished().val
 
 
 @pytest.mark.parametrize("example", ONE_OF_EACH_KIND.values(), ids=ONE_OF_EACH_KIND)
+@pytest.mark.slow
 def test_every_kind_leaves_as_a_report_a_workbook_a_request_and_tables(example):
     export = Export.of(example, example.outcome())
     files = dict(export.files())

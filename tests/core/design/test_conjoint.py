@@ -105,6 +105,7 @@ def test_too_few_respondents_are_not_clustered(frame):
     assert result.respondents is None and "cannot be clustered" in result.warnings[0]
 
 
+@pytest.mark.slow
 def test_the_error_of_omega_matches_its_spread_over_simulated_studies():
     rng, runs = np.random.default_rng(seeded(2)), 60
     block = draw_block(500, 0.5, rng)

@@ -83,6 +83,7 @@ def test_fisher_information_is_the_expectation_over_all_possible_answers(key):
 
 @each_link
 @pytest.mark.parametrize("points", [2, 7])
+@pytest.mark.slow
 def test_planned_standard_errors_match_the_spread_of_simulated_estimates(key, points):
     link, rng, tasks, runs = LINKS[key], np.random.default_rng(seeded(5)), 1000, 400
     population = choice_model((draw_block(20_000, 0.75, rng),), TRUTH).attractiveness

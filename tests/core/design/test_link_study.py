@@ -24,6 +24,7 @@ def is_compatible(chance, hits, trials):
     return stats.fisher_exact(table).pvalue > 0.01
 
 
+@pytest.mark.slow
 def test_the_nine_cells_agree_with_the_published_study(published_grid):
     cells = [cell for cell in published_grid.cells if cell.price_spread is not None]
     assert len(cells) == 18
@@ -109,6 +110,7 @@ def test_senseless_requests_are_refused(fields, message):
         LinkStudyRequest.checked(**fields)
 
 
+@pytest.mark.slow
 def test_respondents_who_differ_mislead_only_the_fit_that_takes_them_as_one():
     request = LinkStudyRequest(
         price_spreads=(1.5,),

@@ -79,6 +79,7 @@ def test_the_likelihood_and_each_posterior_mean_agree_with_brute_force(key):
 
 
 @each_link
+@pytest.mark.slow
 def test_derivatives_agree_with_finite_differences(key):
     tasks, respondents, pattern, parameters = small_case(key)
     integrate = Integrator(LINKS[key], panel_of(tasks, respondents), pattern, seeded())
@@ -123,6 +124,7 @@ def result(frame):
 
 
 @each_link
+@pytest.mark.slow
 def test_the_true_link_and_the_population_are_found(key):
     result = result_of(simulated_study(key, np.random.default_rng(seeded(3)), 300, 12, 1.5, 0.5))
     assert result.comparison.leader == key and result.differences.found

@@ -35,6 +35,7 @@ def doubting(result, doubt):
 
 
 @pytest.mark.parametrize("seed", range(4))
+@pytest.mark.slow
 def test_the_planted_flaws_are_found(seed):
     result = checked(survey(), seed=seeded(seed))
     assert [scale.name for scale in result.traits] == ["support", "strain", "meaning"]
@@ -155,6 +156,7 @@ def test_covariates_that_make_groups_are_compared_and_age_is_halved():
         checked(responses, dif=["rare"])
 
 
+@pytest.mark.slow
 def test_a_total_is_offered_only_where_a_general_trait_carries_it():
     def check(correlation):
         values = drawn(implied(simple(*[[0.7] * 6] * 3), correlation), 3000, seeded())
@@ -276,6 +278,7 @@ def test_an_item_on_which_one_person_differs_is_left_out():
         ("Three forms with a pair", 5),
     ],
 )
+@pytest.mark.slow
 def test_the_reliability_is_what_the_scores_achieve(name, studies, likert):
     """There are enough studies to bring the SD of their mean to about 0.012."""
     found = [own for seed in range(studies) if (own := STUDIES[name].run(likert, seeded(seed)))]

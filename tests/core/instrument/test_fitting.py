@@ -46,6 +46,7 @@ def test_scores_and_estimates_agree_with_dense_quadrature(model, traits, persons
 
 
 @pytest.mark.parametrize("model", EVERY_MODEL)
+@pytest.mark.slow
 def test_scores_and_estimates_agree_with_importance_sampling_at_five_traits(model):
     rng = np.random.default_rng(seeded(0))
     responses = draw(model, alike(5, 0.5), 100, rng).responses
@@ -57,6 +58,7 @@ def test_scores_and_estimates_agree_with_importance_sampling_at_five_traits(mode
 
 
 @pytest.mark.parametrize("models", [("grm",) * 3, ("beta_2p", "gpcm", "gpcm")])
+@pytest.mark.slow
 def test_95_per_cent_intervals_cover_correlations_slopes_and_scores(models):
     truth, rng = (
         np.array([[1, 0.7, -0.3], [0.7, 1, 0], [-0.3, 0, 1]]),

@@ -93,6 +93,7 @@ def test_the_test_of_fit_is_calibrated_for_skewed_sliders(kind):
         ("promis_anxiety_groups", lambda name: 0),
     ],
 )
+@pytest.mark.slow
 def test_it_finds_the_dimensions_with_names_hidden_and_columns_shuffled(name, home, public):
     responses, names = shuffled(public(name), seeded(), hide=True)
     result = analyse(responses, CheckRequest(sliders="samejima", dif=()))

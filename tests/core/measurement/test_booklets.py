@@ -71,6 +71,7 @@ def test_the_trait_is_judged_for_each_dimension():
     assert find_structure(table(values, dimensions="aaaaabbbbb")).no_trait == ("b",)
 
 
+@pytest.mark.slow
 def test_noise_seldom_passes_for_a_trait_and_a_weak_trait_seldom_for_noise():
     def without_trait(matrix, persons):
         tables = (table(drawn(matrix, persons, seed)) for seed in range(100))

@@ -38,6 +38,7 @@ def test_none_is_stale(key):
 
 
 @of_kinds(*KINDS.keys() - {"simulation", "link_study", "likert"})
+@pytest.mark.slow
 def test_a_fit_gives_the_same_again(key):
     assert_same(stored(key), again(key))
 

@@ -51,6 +51,7 @@ def answers(drawn):
 
 @pytest.mark.parametrize("blanked", [0, 0.3])
 @pytest.mark.parametrize("name", PUBLIC)
+@pytest.mark.slow
 def test_every_model_fits_every_public_table(table, name, blanked):
     responses, *_ = table(name)
     blank = np.random.default_rng(0).random(responses.answers.shape) < blanked
@@ -62,6 +63,7 @@ def test_every_model_fits_every_public_table(table, name, blanked):
 
 
 @pytest.mark.parametrize(("name", "gain"), [("lsbq", 0.5), ("ai_fear_doctor", 0.1)])
+@pytest.mark.slow
 def test_the_added_models_beat_the_core_ones_at_the_recording_step(table, name, gain):
     responses, hidden, _ = table(name)
     result = analyse(responses, SliderRequest(bins="native", hidden=hidden))
@@ -133,6 +135,7 @@ def test_information_and_histograms_follow_from_the_fit(responses_of, drawn):
     ],
     ids=["two", "three", "reversed", "perfect", "constant", "empty bin", "piles"],
 )
+@pytest.mark.slow
 def test_awkward_tables_give_a_result_that_names_the_item(
     responses_of, answers, change, message, asked
 ):

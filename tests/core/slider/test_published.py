@@ -43,6 +43,7 @@ def test_scores_and_parameters_agree_with_the_r_packages(table, name):
 
 
 @pytest.mark.parametrize("model", PROGRAMS)
+@pytest.mark.slow
 def test_standard_errors_match_the_spread_over_samples(drawn, model):
     samples = (drawn(model, items=4, steps=None, seed=seed)[0] for seed in range(100))
     estimates = [fit_model(model, answers, "published").estimates() for answers in samples]

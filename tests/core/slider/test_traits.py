@@ -77,6 +77,7 @@ def test_unlinked_booklets_are_fitted_apart(fault):
 
 
 @pytest.mark.parametrize("name", ["one-odd-answer", "sparse-sliders"])
+@pytest.mark.slow
 def test_no_model_is_best_while_a_better_one_is_not(fault, name):
     result = fault(name)
     for way in result.ways:

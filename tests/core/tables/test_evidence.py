@@ -37,6 +37,7 @@ def test_clean_questionnaires_are_read_rightly_and_seldom_asked_about():
 
 
 @pytest.mark.parametrize("fault", FAULTS)
+@pytest.mark.slow
 def test_faulty_questionnaires_are_read_rightly_or_asked_about(fault):
     assert outcomes(range(seeded(), seeded() + 12), fault)["wrong"] <= 1
 

@@ -47,6 +47,7 @@ def frame_of(file, **choices):
     title=st.sampled_from(["", "Study 2\n", "Wellbeing, spring\n\n"]),
     long=st.booleans(),
 )
+@pytest.mark.slow
 def test_random_tables_read_back_from_random_dialects(
     seed, persons, items, scale, stem, separator, decimal, encoding, line_end, quoting, blank,
     title, long,
@@ -256,6 +257,7 @@ CELLS = st.sampled_from(
     st.sampled_from([None, "slider", "likert"]),
     st.sampled_from([None, None, "long"]),
 )
+@pytest.mark.slow
 def test_any_grid_gives_responses_within_bounds_or_a_refusal(rows, kind, layout):
     try:
         responses = read("\n".join(map(";".join, rows)), kind=kind, layout=layout)

@@ -31,6 +31,7 @@ def blocks(*scales):
         ("Never|Rarely|Sometimes|Often|Always", "Almost never|Occasionally|Almost always"),
     ],
 )
+@pytest.mark.slow
 def test_two_scales_in_one_file_keep_their_own_codes(scales, turn):
     codes, words, orders = blocks(*scales[::turn])
     assert_holds(read(words), codes)

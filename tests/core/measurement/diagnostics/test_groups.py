@@ -41,6 +41,7 @@ def test_the_anxiety_bank_agrees_with_ordinal_regression(public_data):
 
 @pytest.mark.parametrize("model", BOTH)
 @pytest.mark.parametrize("items", [6, 14])
+@pytest.mark.slow
 def test_groups_that_only_stand_apart_are_seldom_flagged(model, items):
     found = [two_groups(model, rng, gaps=(0.8, 0), items=items) for rng in studies(12)]
     assert sum(own.flagged.any() for own in found) <= 3
@@ -51,6 +52,7 @@ def test_groups_that_only_stand_apart_are_seldom_flagged(model, items):
 
 @pytest.mark.parametrize("model", BOTH)
 @pytest.mark.parametrize("flaw", [{"shift": 0.5}, {"tilt": 0.25}], ids=str)
+@pytest.mark.slow
 def test_a_shift_or_a_flat_slope_is_mostly_found(model, flaw):
     assert sum(two_groups(model, rng, **flaw).flagged[2] for rng in studies(12)) >= 6
 

@@ -9,6 +9,7 @@ from tests.studies import BOTH, answered, studies, traits_of, true_model, with_r
 
 
 @pytest.mark.parametrize("model", BOTH)
+@pytest.mark.slow
 def test_random_responders_are_flagged_and_few_others(model):
     flagged = np.array(
         [person_fit(with_random_responders(model, rng)).flagged for rng in studies(16)]

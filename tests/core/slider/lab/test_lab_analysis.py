@@ -28,6 +28,7 @@ class Backwards(Work):
             yield index, function(*calls[index])
 
 
+@pytest.mark.slow
 def test_the_numbers_depend_neither_on_order_nor_on_batches(monkeypatch):
     expected = fingerprint(round_trip(analyse(None, SMALL)))
     assert fingerprint(analyse(None, SMALL, Backwards())) == expected

@@ -30,6 +30,7 @@ def test_each_model_recovers_its_parameters(drawn, model):
 
 
 @pytest.mark.parametrize("model", FAMILIES)
+@pytest.mark.slow
 def test_95_per_cent_intervals_cover_the_truth(drawn, model):
     items, persons = [], []
     for seed in range(60):
