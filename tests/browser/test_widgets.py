@@ -9,6 +9,7 @@ from components.teaching.links import item_paths
 from components.widgets.registry import widgets
 from core.slider.families.registry import MUELLER
 from tests.browser.accessibility import serious_violations
+from tests.browser.navigating import go
 
 DENSITIES = widgets()["densities"]
 
@@ -143,7 +144,7 @@ def test_a_link_to_the_open_page_and_back_change_the_view(page):
     opened(page, "/densities")
     thumb(page, "percentile").press("End")
     expect(page).to_have_url(re.compile("percentile=99"))
-    page.get_by_role("link", name="Densities").click()
+    go(page, "Learn", "Densities")
     expect_view(page)
     page.go_back()
     expect_view(page, percentile=99)
