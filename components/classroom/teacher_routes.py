@@ -81,6 +81,9 @@ def check(key: str) -> ResponseReturnValue:
         raise InputError("A prediction is one question, so there is no questionnaire to check.")
     upload = classes().keep_table(key, *table_file(live))
     choices = Choices(uploads=(upload,)).with_reading(live.sheet().reading)
+    # So that the list of tables opens it with the class's bounds and key too.
+    if not workspace().uploads.get(upload).address:
+        workspace().uploads.bookmark(upload, choices.path())
     return flask.redirect(href(choices.path()), 303)
 
 

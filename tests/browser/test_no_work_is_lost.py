@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from playwright.sync_api import expect
 
+from tests.browser.navigating import go
 from tests.browser.test_data import LIKERT, SLIDERS, cell, download, drop, fit, notes, says
 from tests.tables import content_of
 
@@ -33,13 +34,17 @@ def test_corrections_outlast_back_the_menu_and_other_files(page):
     page.get_by_role("link", name="Add tables").click()
     page.get_by_role("link", name="pilot.csv").click()
     notes(page, "Reversed: 1 item (q2)")
+    go(page, "Analyse", "Your data")
+    expect(page.get_by_text("What can be read")).to_be_visible()
+    page.go_back()
+    notes(page, "Reversed: 1 item (q2)")
     drop(page, letter="name,town\nAda,Leeds\nBo,York\nCy,Hull\n")
     says(page, "No ratings were found")
     page.go_back()
     notes(page, "Reversed: 1 item (q2)")
     drop(page, typo=LIKERT.assign(q1=[55, *LIKERT.q1[1:]]))
     says(page, "outside the bounds")
-    page.get_by_text("Your 3 tables").click()
+    page.get_by_text("Your tables (3)").click()
     page.get_by_role("link", name="pilot.csv").click()
     notes(page, "Reversed: 1 item (q2)")
 
