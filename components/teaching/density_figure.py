@@ -31,6 +31,8 @@ _TICKS = np.arange(4.0)
 _TOP = 3.2
 _ROW = 0.055 * _TOP
 _BEYOND, _CAPTION = (-_REACH / 2, 1 + _REACH / 2), 2.5
+# An empty label that comes and goes would cost a full redraw each time.
+_BLANK = "\N{NO-BREAK SPACE}"
 _LABEL, _LEAST_LABELLED = 0.09 * _TOP, 0.005
 
 
@@ -170,7 +172,7 @@ def _means(shown: Sequence[Answers], rows: Floats) -> dict[str, Any]:
             "line": {"width": 1, "color": INK},
         },
         "text": [
-            f"{number(mean)} →" if mean > x else f"← {number(mean)}" if mean < x else ""
+            f"{number(mean)} →" if mean > x else f"← {number(mean)}" if mean < x else _BLANK
             for mean, x in zip(means, placed, strict=True)
         ],
         "textposition": ["middle left" if mean > 0.5 else "middle right" for mean in means],
