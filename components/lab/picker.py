@@ -78,7 +78,7 @@ def _preview(study: dict[str, str] | None, *choice: Any) -> Any:
     address = path_of(request, TABLE_PATH, condition=condition, replication=replication)
     ways = [
         download_link("Download this table", address),
-        html.Button("Open it as my data", id="simulation-open", className="button quiet"),
+        html.Button("Open it as my data", id="simulation-open", className="button quiet submits"),
     ]
     return [
         html.P(

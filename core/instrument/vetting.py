@@ -5,7 +5,6 @@ from core.instrument.repeats import Rows
 from core.instrument.request import CheckRequest
 from core.instrument.revising import screened
 from core.measurement.screening import refuse_off_the_scale
-from core.slider.answers import Answers
 from core.slider.screening import refuse_too_fine
 from core.tables.responses import Responses
 
@@ -17,6 +16,5 @@ def vet(
     refuse_off_the_scale(responses)
     rows = Rows.of(responses, request)
     whole = screened(rows.counted(responses))
-    if (own := whole.without([item.name for item in whole.items if item.kind != "slider"])).items:
-        refuse_too_fine(Answers.of(own))
+    refuse_too_fine(whole.without([item.name for item in whole.items if item.kind != "slider"]))
     return rows, whole, groupings(whole, request.dif)

@@ -9,7 +9,7 @@ from core.measurement.finding import find_structure
 from core.measurement.keying import running_against
 from core.measurement.screening import Limits, refuse_beyond, refuse_off_the_scale, varying
 from core.measurement.structure import Structure
-from core.slider.answers import Answers, listed
+from core.slider.answers import FINEST, Answers, listed
 from core.slider.request import SliderRequest
 from core.slider.result import ONE_TRAIT
 from core.slider.splits import refuse_untestable
@@ -37,10 +37,9 @@ def vet(responses: Responses, request: SliderRequest) -> None:
     """Refuse what shows without finding the dimensions."""
     responses, _ = varying(responses)
     LIMITS.check(responses)
-    answers = Answers.of(responses)
-    refuse_too_fine(answers)
+    refuse_too_fine(responses)
     if not request.hidden:
-        refuse_untestable(answers.seen)
+        refuse_untestable(np.isfinite(responses.answers))
 
 
 def screened(responses: Responses, request: SliderRequest) -> Screened:
@@ -54,8 +53,8 @@ def screened(responses: Responses, request: SliderRequest) -> Screened:
     else:
         structure, table = None, _as_one_trait(responses)
         warnings += _published_cautions(responses)
+    refuse_too_fine(table.responses)
     answers = Answers.of(table.responses, table.traits)
-    refuse_too_fine(answers)
     if (sparse := answers.seen.sum(axis=0) < 20).any():
         warnings.append(
             f"Estimates are rough for {listed(answers.names, sparse)}, with under 20 answers."
@@ -68,7 +67,11 @@ def screened(responses: Responses, request: SliderRequest) -> Screened:
     return Screened(table, answers, structure, warnings)
 
 
-def refuse_too_fine(answers: Answers) -> None:
+def refuse_too_fine(responses: Responses) -> None:
+    # Reading the steps takes long enough to be felt on the page, and few items need none of it.
+    if len(responses.items) * (FINEST + 1) <= MAX_DISTINCT:
+        return
+    answers = Answers.of(responses)
     each = np.arange(len(answers.names))[:, None]
     distinct = sum(np.count_nonzero(answers.counts(item)) for item in each)
     refuse_beyond(int(distinct), MAX_DISTINCT, "distinct answers, counted item by item")

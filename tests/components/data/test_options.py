@@ -44,3 +44,9 @@ def test_a_carried_choice_can_be_removed_or_overruled():
 def test_each_analysis_says_beforehand_that_it_needs_more_persons(persons, refused):
     few = LIKERT.replace(ids=LIKERT.ids[:persons], answers=LIKERT.answers[:persons], covariates={})
     assert options.refusals(few).keys() == refused
+
+
+@pytest.mark.slow
+def test_answers_too_fine_to_fit_are_refused_beforehand():
+    fine = read(ratings(3000, 130, low=0, high=1000))
+    assert ["distinct answers" in why for why in options.refusals(fine).values()] == [True, True]
