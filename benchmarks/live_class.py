@@ -33,7 +33,7 @@ QUESTIONS = 10
 _STATEMENTS = "\n".join(f"Statement {number}" for number in range(QUESTIONS))
 _ACTIVITY = typed("", _STATEMENTS, "slider")
 _JOINING, _ANSWERING = 10, 48
-_PHONE_PAUSE, _PROJECTOR_PAUSE = 3, 0.4
+_PHONE_PAUSE, _PROJECTOR_PAUSE, _PAUSE_WHILE_FITTING = 3, 0.4, 0.2
 
 
 @dataclass
@@ -102,10 +102,10 @@ def _lecture(server: Server, students: int, step: int, what: str) -> None:
     counted, fitted = [(0.0, 0)], [(0.0, 0)]
 
     def project() -> None:
-        seen = ""
-        while not over.wait(_PROJECTOR_PAUSE):
+        seen, fitting = "", False
+        while not over.wait(_PAUSE_WHILE_FITTING if fitting else _PROJECTOR_PAUSE):
             view = teacher.get(f"{route}/view?seen={seen}").json()
-            seen = view["version"]
+            seen, fitting = view["version"], view.get("fitting", fitting)
             counted.append((time.monotonic(), view.get("answers", 0)))
             for count in re.findall(r"Fitted to (\d+)", view.get("note", "")):
                 fitted.append((time.monotonic(), int(count)))

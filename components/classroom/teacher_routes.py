@@ -1,6 +1,6 @@
 """The projector's page, and what only the teacher may do.
 
-The page is no Dash page: it fills the screen, and asks for a plain view twice a second.
+The page is no Dash page: it fills the screen, and asks for a plain view a few times a second.
 """
 
 import io

@@ -6,6 +6,7 @@ sending it again changes nothing.
 
 import json
 import sqlite3
+import threading
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
@@ -26,6 +27,9 @@ from core.runs.requests import Request
 from core.runs.store import DamagedFileError, Store, load
 
 MOST_STUDENTS = 500
+
+_one_answer_at_a_time = threading.Lock()
+"""Writers that meet in SQLite sleep and try again, for longer each time. Here they only queue."""
 
 Answers = dict[int, float | None]
 """By the question's place. None if it was skipped."""
@@ -113,7 +117,7 @@ class LiveClass:
         student = next(map(Student.of, self.store.query(*own)), None)
         if self.closed or (student and given.keys() <= student.answers.keys()):
             return student
-        with self.store.transaction() as records:
+        with _one_answer_at_a_time, self.store.transaction() as records:
             student = next(map(Student.of, records.execute(*own)), None)
             # The teacher may have closed or deleted it since it was read.
             if not records.execute(

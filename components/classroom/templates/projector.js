@@ -1,5 +1,6 @@
 // The server holds the step, so a reload, a restart or a second screen all show the same.
 const PAUSE = 400;
+const PAUSE_WHILE_FITTING = 200;
 const PATIENCE = 6000;
 const byId = (id) => document.getElementById(id);
 const make = (tag, properties = {}, ...children) => {
@@ -128,7 +129,7 @@ async function follow() {
       // It may come back under another address, or open to the room.
       invited = false;
     }
-    await new Promise((resolve) => setTimeout((wake = resolve), PAUSE));
+    await new Promise((resolve) => setTimeout((wake = resolve), view?.fitting ? PAUSE_WHILE_FITTING : PAUSE));
   }
 }
 
