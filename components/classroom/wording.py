@@ -178,7 +178,7 @@ def loss(result: ClassResult, kept: Interval) -> str:
     between = (
         "a larger difference than chance usually gives"
         if halves_differ(slider, points)
-        else f"which could be chance between {slider.students:,} students and {points.students:,}"
+        else f"which could be chance in halves of {slider.students:,} and {points.students:,}"
     )
     return (
         f"Cut into fifths, the slider answers keep {_within(kept, '.0%')} of their information, so "
