@@ -24,18 +24,22 @@ from core.runs.supervisor import supervisor_lock
 from core.runs.upkeep import announce
 
 _log = logging.getLogger("scalewright")
+# Each look opens a file, which a virus scanner may inspect.
+_WATCH_SECONDS = 0.25
 
 
 def _stop() -> None:
-    for child in psutil.Process().children(recursive=True):
-        with suppress(psutil.NoSuchProcess):
-            child.kill()
-    os._exit(0)
+    try:
+        for child in psutil.Process().children(recursive=True):
+            with suppress(psutil.NoSuchProcess):
+                child.kill()
+    finally:
+        os._exit(0)
 
 
 def _stop_with_the_server(store: Store, lock: FileLock) -> None:
     try:
-        supervisor_lock(store.home).acquire()
+        supervisor_lock(store.home).acquire(poll_interval=_WATCH_SECONDS)
         if lock.is_locked:
             # Being stopped is not the job's fault, so it does not count as an attempt.
             store.query("UPDATE jobs SET attempts = 0 WHERE state = 'running'")
