@@ -8,7 +8,7 @@ import threading
 from contextlib import suppress
 from pathlib import Path
 
-from filelock import BaseFileLock, FileLock, Timeout
+from filelock import BaseFileLock, FileLock
 
 _RESTART_SECONDS = 1.0
 _WINDOWS_FLAGS = ("CREATE_NEW_PROCESS_GROUP", "BELOW_NORMAL_PRIORITY_CLASS")
@@ -36,7 +36,8 @@ class Supervisor(threading.Thread):
 
     def run(self) -> None:
         while not self._stopping.is_set():
-            with suppress(Timeout), self._lock.acquire(blocking=False):
+            # Another process has the lock, or the system is out of files or memory for now.
+            with suppress(OSError), self._lock.acquire(blocking=False):
                 self._runner = self._spawn()
                 self._runner.wait()
             self._stopping.wait(_RESTART_SECONDS)
