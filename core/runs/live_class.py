@@ -24,11 +24,11 @@ from core.runs import jobs
 from core.runs.analyses import NotFoundError
 from core.runs.outcome import Outcome
 from core.runs.requests import Request
-from core.runs.store import DamagedFileError, Store, load
+from core.runs.store import OF_A_CLASS, DamagedFileError, Store, load, remove
 
 MOST_STUDENTS = 500
 
-_one_answer_at_a_time = threading.Lock()
+_one_writer_at_a_time = threading.Lock()
 """Writers that meet in SQLite sleep and try again, for longer each time. Here they only queue."""
 
 Answers = dict[int, float | None]
@@ -117,7 +117,7 @@ class LiveClass:
         student = next(map(Student.of, self.store.query(*own)), None)
         if self.closed or (student and given.keys() <= student.answers.keys()):
             return student
-        with _one_answer_at_a_time, self.store.transaction() as records:
+        with _one_writer_at_a_time, self.store.transaction() as records:
             student = next(map(Student.of, records.execute(*own)), None)
             # The teacher may have closed or deleted it since it was read.
             if not records.execute(
@@ -174,9 +174,15 @@ class LiveClass:
             return self._replace("fitted = NULL, asked = NULL", "fitted", row["fitted"])
 
     def _replace(self, assignments: str, column: str, job: str) -> LatestFit:
-        statement = f"UPDATE classes SET {assignments} WHERE id = ? AND {column} = ? RETURNING id"
-        if self.store.query(statement, (self.id, job)):
-            self.store.discard()
+        """`Store.discard` would also empty the log, which holds up every answer meanwhile."""
+        with _one_writer_at_a_time, self.store.transaction() as records:
+            records.execute(
+                f"UPDATE classes SET {assignments} WHERE id = ? AND {column} = ?", (self.id, job)
+            )
+            for (unused,) in records.execute(
+                f"DELETE FROM jobs WHERE kind = 'class' AND NOT {OF_A_CLASS} RETURNING id"
+            ):
+                remove(self.store.jobs / unused)
         return self.fit()
 
     def _ask(self, changes: int) -> None:
