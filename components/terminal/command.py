@@ -61,6 +61,9 @@ class Option:
             return self.spell(value)
         if isinstance(value, bool):
             return [self.flag]
+        if value == "":
+            # Windows PowerShell drops an empty word.
+            return [f"{self.flag}="]
         values = value if isinstance(value, tuple | list) else [value]
         taken_for_flag = any(isinstance(one, str) and one.startswith("-") for one in values)
         return None if taken_for_flag or not values else [self.flag, *map(_word, values)]
