@@ -60,6 +60,8 @@ def density_figure(scenario: Scenario, own: Scale, optimal: Scale) -> dict[str, 
         "y": 1.09 + 0.12 * rows,
         "text": [f"{share:.0%}" for share in own.shares],
         "textfont": {"color": INK},
+        # An end category with almost no share is narrower than its label.
+        "cliponaxis": False,
     }
     reach = max(2 * scenario.spread, 0.03)
     most_tasks = {

@@ -51,6 +51,12 @@ def test_presets_show_the_published_values(label, omega):
     assert shown(cuts, **pressed(label, cuts=(0.0, 1.0, 2.0, 3.0))).facts["Mean ω"] == omega
 
 
+def test_the_label_of_an_almost_empty_category_may_stand_in_the_margin():
+    traces = shown(cuts, cuts=(-9.0, 0.0, 1.0)).figures[0]["data"]
+    (labels,) = (trace for trace in traces if trace["mode"] == "text")
+    assert labels["text"][0] == "0%" and labels["cliponaxis"] is False
+
+
 def test_a_preset_is_a_way_out_of_a_senseless_pilot():
     with pytest.raises(InputError):
         shown(cuts, pilot=(5.0,))
