@@ -33,7 +33,7 @@ QUESTIONS = 10
 _STATEMENTS = "\n".join(f"Statement {number}" for number in range(QUESTIONS))
 _ACTIVITY = typed("", _STATEMENTS, "slider")
 _JOINING, _ANSWERING = 10, 48
-_PHONE_PAUSE, _PROJECTOR_PAUSE, _PAUSE_WHILE_FITTING = 3, 0.4, 0.2
+_PHONE_PAUSE, _PROJECTOR_PAUSE, _PAUSE_WHILE_FITTING = 5, 0.4, 0.2
 
 
 @dataclass

@@ -30,6 +30,8 @@ MOST_STUDENTS = 500
 
 _one_writer_at_a_time = threading.Lock()
 """Writers that meet in SQLite sleep and try again, for longer each time. Here they only queue."""
+_asking = threading.Lock()
+"""Many phones find a fit outdated at once. One writes out the table, and the rest go on."""
 
 Answers = dict[int, float | None]
 """By the question's place. None if it was skipped."""
@@ -162,8 +164,11 @@ class LiveClass:
         if row["fitting"] and row["next"] not in ("queued", "running"):
             return self._replace("fitted = fitting, fitting = NULL", "fitting", row["fitting"])
         outdated = row["asked"] != row["changes"]
-        if outdated and not row["fitting"]:
-            self._ask(row["changes"])
+        if outdated and not row["fitting"] and _asking.acquire(blocking=False):
+            try:
+                self._ask(row["changes"])
+            finally:
+                _asking.release()
         pending = outdated or bool(row["fitting"])
         if not row["fitted"] or row["state"] == "failed":
             return LatestFit(row["fitted"] or "", None, row["message"] or "", pending)

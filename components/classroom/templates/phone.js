@@ -60,7 +60,7 @@ async function exchange() {
   if (refusal && status === 404) return stored((storage) => storage.removeItem(KEY));
   if (!trouble && unsent() && !refusal && !known?.closed) return exchange();
   // At random, so that a class does not come back all at once after a restart.
-  const pause = trouble ? Math.min(1000 * failures, 5000) : asking === null ? 3000 : 10000;
+  const pause = trouble ? Math.min(1000 * failures, 5000) : asking === null ? 5000 : 10000;
   timer = setTimeout(() => (unsent() || !document.hidden) && exchange(), pause * (0.5 + Math.random()));
 }
 
