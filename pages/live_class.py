@@ -1,5 +1,6 @@
 """What do our own answers look like, and which model fits them?"""
 
+from contextlib import suppress
 from typing import Any
 
 import dash
@@ -10,6 +11,7 @@ from components.classroom.overview import OWN, activities, confirmation, listing
 from components.classroom.teacher_routes import classes
 from components.elements import aria, href, page
 from core.classroom.activity import ready, typed
+from core.runs.analyses import NotFoundError
 
 
 def layout(**query: Any) -> html.Div:
@@ -47,7 +49,9 @@ def _act(asked: dict[str, str], title: str, statements: str, form: Any, size: st
         )
     else:
         dash.set_props("class-dialog", {"opened": False})
-        mine.delete(key)
+        # It is gone already if this request comes again, because its reply was lost.
+        with suppress(NotFoundError):
+            mine.delete(key)
         dash.set_props("class-list", {"children": listing(mine.listed())})
 
 

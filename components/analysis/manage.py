@@ -1,6 +1,7 @@
 """The dialogs that rename, share and delete an analysis, and the one that deletes a table."""
 
 import time
+from contextlib import suppress
 from secrets import token_hex
 from typing import Any
 
@@ -11,7 +12,7 @@ from dash import ALL, Input, State, callback, dcc, html
 
 from components.elements import aria, data, href, icon
 from components.web.visitor import workspace
-from core.runs.analyses import Analysis
+from core.runs.analyses import Analysis, NotFoundError
 from core.runs.uploads import Upload
 
 ACTIONS = {"rename": "pencil", "share": "share", "delete": "trash"}
@@ -128,10 +129,12 @@ def _act(clicks: list[int], submits: list[int], names: list[str], asked: dict[st
     key, mine = asked["key"], workspace()
     if action == "rename":
         mine.rename(key, names[0])
-    elif action == _DELETE_TABLE:
-        mine.uploads.delete(key)
+    elif action in ("share", "revoke"):
+        (mine.share if action == "share" else mine.revoke)(key)
     else:
-        {"share": mine.share, "revoke": mine.revoke, "delete": mine.delete}[action](key)
+        # It is gone already if this request comes again, because its reply was lost.
+        with suppress(NotFoundError):
+            (mine.uploads if action == _DELETE_TABLE else mine).delete(key)
     if action in ("share", "revoke"):
         _show("share", key)
     else:

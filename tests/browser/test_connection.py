@@ -1,8 +1,9 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.test_data import LIKERT, drop
+from tests.browser.test_data import drop
 from tests.browser.test_widgets import expect_view, opened, thumb
+from tests.tables import ratings
 
 CALLBACKS = "**/_dash-update-component*"
 FAULTS = {
@@ -31,7 +32,8 @@ def while_away(page, act, fault="refused", requests="**/*"):
 def test_a_drop_a_fit_and_its_progress_wait_for_the_server_and_happen_once(page):
     page.goto("/data")
     expect(page.locator("input[type=file]")).to_be_attached()
-    while_away(page, lambda: drop(page, survey=LIKERT))
+    # So large that the fit still runs when the server goes away for the third time.
+    while_away(page, lambda: drop(page, survey=ratings(persons=1000, items=15)))
     expect(page.get_by_label("Role of", exact=False).first).to_be_visible()
 
     while_away(page, page.locator("#data-fit").click, "reply lost")
@@ -44,6 +46,23 @@ def test_a_drop_a_fit_and_its_progress_wait_for_the_server_and_happen_once(page)
 
     page.goto("/results")
     expect(page.get_by_role("button", name="Delete survey.csv")).to_have_count(1)
+    page.get_by_role("button", name="Delete survey.csv").click()
+    confirm = page.get_by_role("button", name="Delete for good")
+    expect(confirm).to_be_visible()
+    while_away(page, confirm.click, "reply lost")
+    expect(page.get_by_role("dialog")).to_have_count(0)
+    expect(page.locator("#results-list")).not_to_contain_text("survey.csv")
+
+
+def test_a_class_is_deleted_although_the_reply_is_lost(page):
+    page.goto("/class")
+    page.get_by_label("Start: Find the bad item").click()
+    page.get_by_text("All classes").click()
+    page.get_by_label("Delete Find the bad item").click()
+    confirm = page.get_by_text("Delete for good")
+    expect(confirm).to_be_visible()
+    while_away(page, confirm.click, "reply lost")
+    expect(page.get_by_label("Delete Find the bad item")).to_have_count(0)
 
 
 def test_links_scripts_and_widgets_wait_for_the_server(page):
