@@ -29,6 +29,9 @@ def resumed(uploads: tuple[str, ...]) -> Choices:
     """A table that is dropped again is the kept one, and comes with its corrections."""
     addresses = [workspace().uploads.bookmarked(key, PATH) for key in uploads]
     each = [Choices.from_query(dict(parse_qsl(urlsplit(own).query))) for own in addresses]
+    # Once it has been open it is the visitor's, even if another page refuses the same file.
+    for key, own in zip(uploads, each, strict=True):
+        bookmark(own.replace(uploads=(key,)))
     readings = {key: reading for own in each for key, reading in own.readings.items()}
     return (each[0] if len(each) == 1 else Choices()).replace(uploads=uploads, readings=readings)
 

@@ -108,7 +108,7 @@ class Uploads:
         return rows[0]["address"] if rows else ""
 
     def discard(self, key: str) -> None:
-        """Remove a file that is of no more use, unless it was analysed or corrected before."""
+        """Remove a file that is of no more use, unless it was opened or analysed before."""
         if not self.get(key).address:
             self.visitor.store.discard(upload=key)
 

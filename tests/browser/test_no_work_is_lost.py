@@ -92,7 +92,8 @@ def test_every_kept_table_is_listed_and_nothing_else_is_kept(page, server):
         return {path.name for path in (server.home / "uploads").iterdir()}
 
     before = stored()
-    drop(page, few=SLIDERS[:7].assign(q1=[0, 100, 20, 30, 50, 60, 70]))
+    seven = SLIDERS[:7].assign(q1=[0, 100, 20, 30, 50, 60, 70])
+    drop(page, few=seven)
     says(page, "needs at least 12 persons with answers, and has 7")
     expect(page.locator("#data-fit")).to_be_disabled()
     expect(page.locator("#data-check")).to_be_disabled()
@@ -102,6 +103,11 @@ def test_every_kept_table_is_listed_and_nothing_else_is_kept(page, server):
     assert not page.request.post("/uploads?name=cut.csv&size=99", data="q1,q2\n1,").ok
     drop(page, twice=SMALL)
     says(page, "60 persons")
+    page.goto("/score")
+    few = {"name": "few.csv", "mimeType": "text/csv", "buffer": content_of(seven)}
+    page.locator("input[type=file]").set_input_files(few)
+    expect(page.locator("#score-refusals")).to_contain_text("not an instrument")
+    page.go_back()
     assert len(stored() - before) == 2
 
     page.locator("#data-fit").click()
