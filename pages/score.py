@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from typing import Any
+from urllib.parse import parse_qsl, urlsplit
 
 import dash
 from dash import ALL, Input, Output, State, callback, clientside_callback, dcc, html
@@ -15,6 +16,7 @@ from components.score.saving import SCORE, save
 from components.web.visitor import workspace
 from core.errors import InputError
 from core.instrument.importing import read_instrument
+from core.runs.analyses import NotFoundError
 
 _VALUES = ({"score-choice": ALL}, "value")
 _CHECKS = ({"score-check": ALL}, "checked")
@@ -28,6 +30,12 @@ def _state(choices: ScoreChoices, named: Mapping[str, str]) -> dict[str, Any]:
 
 def layout(**query: Any) -> html.Div:
     choices = ScoreChoices.from_query(query)
+    # Scoring removes the later file, and Back returns to the address that names it.
+    if choices.later:
+        try:
+            workspace().uploads.get(choices.later)
+        except NotFoundError:
+            choices = choices.replace(later="")
     parts, named = form.content(choices)
     return page(
         "Score",
@@ -74,12 +82,20 @@ def _receive(*values: Any) -> list[Any]:
     uploads, errors = received(dropped)
     for upload in uploads:
         if dash.ctx.triggered_id == "score-later":
-            choices = choices.replace(later=upload)
+            choices = choices.with_later(mine.uploads.get(upload))
         else:
-            choices = ScoreChoices(instrument=choices.instrument, upload=upload)
+            choices = _resumed(choices.instrument, upload)
         mine.uploads.bookmark(choices.upload, choices.path())
         go_to(choices.path())
     return [notice(message) for message in errors]
+
+
+def _resumed(instrument: str, upload: str) -> ScoreChoices:
+    """A table that is dropped again keeps the match that it had to this instrument."""
+    address = workspace().uploads.bookmarked(upload, SCORE)
+    left = ScoreChoices.from_query(dict(parse_qsl(urlsplit(address).query)))
+    same = left.instrument == instrument
+    return left if same else ScoreChoices(instrument=instrument, upload=upload)
 
 
 def _imported(dropped: dict[str, list[str]]) -> list[str]:

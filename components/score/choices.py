@@ -11,6 +11,7 @@ from core.instrument.scoring.request import ScoreRequest
 from core.records import Record
 from core.runs.analyses import Analysis
 from core.runs.requests import Request
+from core.runs.uploads import Upload
 from core.tables.reading import Reading
 
 _KEYS = ("instrument", "upload", "later")
@@ -34,6 +35,13 @@ class ScoreChoices(Record):
 
     def request(self, saved: InstrumentFile, later_name: str = "") -> ScoreRequest:
         return ScoreRequest.checked(**{**self.options, "instrument": saved, "later": later_name})
+
+    def with_later(self, upload: Upload | None) -> Self:
+        """Its name stays among the options, to say which file it was once that is gone."""
+        options = {name: value for name, value in self.options.items() if name != "later"}
+        if upload is None:
+            return self.replace(later="", options=options)
+        return self.replace(later=upload.id, options={**options, "later": upload.name})
 
     def query(self) -> dict[str, str | None]:
         keys = {name: getattr(self, name) or None for name in _KEYS}

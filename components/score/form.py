@@ -255,7 +255,7 @@ def _confirm(choices: ScoreChoices, saved: InstrumentFile) -> tuple[list[Any], d
     columns = {name: own for name, own in {**named, **request.columns}.items() if own}
     said, refused = standing(choices)
     if choices.later:
-        without = link_button("Leave it out", choices.replace(later="").path())
+        without = link_button("Leave it out", choices.with_later(None).path())
         name = workspace().uploads.get(choices.later).name
         later = html.Div([html.Span(f"The later occasion is in {name}."), without], className="row")
     else:

@@ -46,7 +46,13 @@ def test_import_shorten_match_and_measure_change(page):
     page.locator("#score-go").click()
     expected = verdict(scored(saved(TABLE), first, columns={"q3": "third"}))
     expect(page.locator("#analysis-verdict")).to_have_text(expected)
+    scores = page.url
+    page.goto(instrument)
+    page.get_by_role("link", name="Score answers").click()
+    drop(page, "Drop a file of answers", "first.csv", first)
+    expect(page.locator("#score-standing")).to_contain_text("6 of the 6 items")
 
+    page.goto(scores)
     page.get_by_role("link", name="Open the table").click()
     expect(page.locator("#score-standing")).to_contain_text("6 of the 6 items")
     assert serious_violations(page) == []
@@ -54,6 +60,10 @@ def test_import_shorten_match_and_measure_change(page):
     expect(page.locator("#score-standing")).to_contain_text("120 rows")
     page.locator("#score-go").click()
     expect(page.locator("#analysis-verdict")).to_contain_text("the mean of Trait changed by +")
+
+    page.go_back()
+    expect(page.get_by_text("The later file, later.csv, was not kept")).to_be_visible()
+    expect(page.locator("#score-standing")).to_contain_text("60 rows with answers to 6 of")
 
 
 def test_save_a_fit_and_type_in_one_person_whom_no_link_shows(page, visit):
