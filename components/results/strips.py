@@ -90,10 +90,10 @@ def _hover(analysis: Analysis) -> str:
     return f"{example}<b>{plot_text(analysis.name)}</b><br>{size}"
 
 
-def _marker(model: str, own: list[bool], *, crowded: bool) -> dict[str, Any]:
+def _marker(model: str, own: list[bool], *, crowded: bool, mixed: bool) -> dict[str, Any]:
     """Beside the visitor's own tables, the examples are small and grey."""
     marker = theme.marker(POSITIONS[model], 5 if crowded else 9)
-    if all(own) or not any(own):
+    if not mixed:
         return marker
     return marker | {
         "color": [
@@ -115,7 +115,7 @@ def strip_plot(
     values = [measure.values(one.headline.scores[scoring], relative=relative) for one in scored]
     hovers = [_hover(one) for one in scored]
     models = [key for key in FAMILIES if any(key in one.headline.scores[scoring] for one in scored)]
-    traces = []
+    crowded, traces = len(scored) > _MOST_UNCROWDED, []
     for row, model in enumerate(models):
         tables = [number for number, table in enumerate(values) if model in table]
         mine = [number >= len(examples) for number in tables]
@@ -130,7 +130,7 @@ def strip_plot(
                 "text": [hovers[number] for number in tables],
                 "customdata": [scored[number].id for number in tables],
                 "hovertemplate": "%{text}<br>%{fullData.name}: %{x:.3f}<extra></extra>",
-                "marker": _marker(model, mine, crowded=len(scored) > _MOST_UNCROWDED),
+                "marker": _marker(model, mine, crowded=crowded, mixed=bool(own and examples)),
             }
         )
     layout = {

@@ -48,3 +48,12 @@ def test_the_visitors_own_come_first_and_are_told_from_the_examples():
     dots = strips.strip_plot(both, "one way", strips.LOG_PROBABILITY, relative=False)["data"][0]
     sizes = dict(zip(dots["customdata"], dots["marker"]["size"], strict=True))
     assert sizes["b"] > sizes["x"] and len(set(dots["marker"]["color"])) == 2
+
+
+def test_examples_are_grey_also_for_a_model_that_the_visitor_did_not_fit():
+    example = replace(scored("x", "one way", linear=-2.0, samejima=-1.0), access="example")
+    figure = strips.strip_plot(
+        [ANALYSES[1], example], "one way", strips.LOG_PROBABILITY, relative=False
+    )
+    shared, theirs = (trace["marker"]["color"] for trace in figure["data"])
+    assert theirs == shared[:1] != shared[1:]
