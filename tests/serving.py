@@ -17,8 +17,8 @@ from tests.folders import ROOT
 COMMAND = (sys.executable, str(ROOT / "cli.py"))
 
 
-def chromium_path():
-    names = ("chromium", "chromium-browser", "google-chrome", "chrome")
+def chromium_path(*preferred):
+    names = (*preferred, "chromium", "chromium-browser", "google-chrome", "chrome")
     found = [os.environ.get("SCALEWRIGHT_CHROMIUM"), *map(shutil.which, names)]
     return next(filter(None, found), None)
 

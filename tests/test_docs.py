@@ -7,9 +7,8 @@ import sys
 
 import pytest
 
-from cli import build_parser, main
+from cli import build_parser, main, main
 from tests.folders import ROOT
-from tests.serving import COMMAND
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 SHOWN = r"(?:^|^[A-Z_]+=.* |exec \w+ )scalewright (.*)"
@@ -28,14 +27,17 @@ def named(pages):
 def test_commands_and_code_run(page, tmp_path, monkeypatch):
     monkeypatch.setenv("SCALEWRIGHT_HOME", str(tmp_path / "home"))
     monkeypatch.setenv("PYTHONPATH", str(ROOT))
+    monkeypatch.chdir(tmp_path)
     lines = "".join(blocks(page, "console")).replace("\\\n", " ").splitlines()
     commands = [shlex.split(line[2:], comments=True) for line in lines if line.startswith("$ ")]
     assert all(words[0] == "scalewright" for words in commands)
     assert main(["examples", str(tmp_path)]) == 0
-    runs = [[*COMMAND, *words[1:]] for words in commands]
-    for words in [*runs, [sys.executable, "-c", "\n".join(blocks(page, "python"))]]:
-        done = subprocess.run(words, cwd=tmp_path, capture_output=True, text=True)
-        assert done.returncode == 0, f"{words}\n{done.stderr}"
+    for words in [["scalewright", "examples"], *commands]:
+        assert main(words[1:]) == 0, words
+    # In a process of its own, as a reader's program would import what it needs.
+    if code := "\n".join(blocks(page, "python")):
+        done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
+        assert done.returncode == 0, done.stderr
 
 
 @named([page for page in PAGES if re.search(SHOWN, "".join(blocks(page, "text")), re.M)])

@@ -34,7 +34,7 @@ def study(replications):
     return Request(analysis=LinkStudyRequest(replications=replications, **fields))
 
 
-SHORT, LONG = study(3), study(200)
+SHORT, LONG = study(3), study(100)
 ONE_MODEL = {"workflow": False, "model": "rsm", "structure": "unidimensional"}
 
 

@@ -7,22 +7,24 @@ from tests.conftest import need
 from tests.serving import Server, chromium_path
 
 PATIENCE = 90_000
+# Pages live for seconds, too short for the optimising compilers to earn back their time.
+FRUGAL = ["--disable-gpu", "--js-flags=--no-turbofan --no-maglev --single-threaded-gc"]
 expect.set_options(timeout=PATIENCE)
 
 
 @pytest.fixture(scope="session")
 def browser():
-    path = chromium_path()
+    path = chromium_path("chromium-headless-shell")
     need(path, "Chromium on the PATH (or set SCALEWRIGHT_CHROMIUM)")
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=path)
+        browser = playwright.chromium.launch(executable_path=path, args=FRUGAL)
         yield browser
         browser.close()
 
 
 @pytest.fixture(scope="session")
 def server(browser, tmp_path_factory):
-    with Server(tmp_path_factory.mktemp("home")) as server:
+    with Server(tmp_path_factory.mktemp("home"), workers=2) as server:
         yield server
 
 

@@ -162,6 +162,7 @@ def test_the_market_redraws_and_its_scenario_reaches_the_address_and_the_report(
     before = fact(page, "Would buy A").inner_text()
     page.locator("[data-part='A4']").get_by_role("slider").press("End")
     expect(page).to_have_url(re.compile("market.A4=12.49"))
+    expect(fact(page, "Would buy A")).not_to_have_text(before)
     dear = fact(page, "Would buy A").inner_text()
     assert float(dear[:-1]) < float(before[:-1]) / 2
     page.locator("[data-part='product']").get_by_text("B", exact=True).click()

@@ -48,4 +48,6 @@ def test_six_traits_are_shown_and_one_can_be_turned(page, public_data):
     expect(page.get_by_role("button", name="Turn Neuroticism back")).to_be_visible()
 
     page.get_by_role("tab", name="Person scores").click()
+    # A grid far below the window is not drawn yet.
+    page.locator("[id^=table-person-scores]").scroll_into_view_if_needed()
     expect(page.get_by_role("columnheader", name="Agreeableness score")).to_be_visible()
