@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from cli import build_parser, main, main
+from cli import build_parser, main
 from tests.folders import ROOT
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
