@@ -195,5 +195,5 @@ def fitted_to(result: ClassResult, activity: Activity) -> str:
         text += f" Counted in reverse, for leaning against the others: {_numbers(turned)}."
     used = set.intersection(*({item.question for item in scale.items} for scale in scales))
     if idle := [str(place + 1) for place in range(len(activity.question)) if place not in used]:
-        text += f" Left out for having no answers that differ: {joined(idle)}."
+        text += f" Left out for too few answers, or none that differ: {joined(idle)}."
     return text

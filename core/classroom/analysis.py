@@ -36,6 +36,9 @@ def judge(responses: Responses, request: ClassRequest) -> ClassResult:
         table, _ = varying(
             Responses(items=asked.items, ids=("",) * rows.sum(), answers=asked.answers[rows])
         )
+        # A question that few have reached would get a curve that says nothing, and slowly.
+        few = np.isfinite(table.answers).sum(axis=0) < min(LEAST_STUDENTS, rows.sum() // 2)
+        table = table.without(np.compress(few, table.names).tolist())
         if rows.sum() < LEAST_STUDENTS or len(table.items) < LEAST_QUESTIONS:
             continue
         scales[kind] = _scale(table, asked, request, compare=len(kinds) == 1)

@@ -35,7 +35,7 @@ class Scale(Record):
 
     students: int
     items: tuple[FittedItem, ...]
-    """Those whose answers vary."""
+    """Those that enough students have answered, and not all alike."""
     overlays: tuple[Overlay, ...]
     tied: dict[str, tuple[str, ...]] = {}
     """By the way of scoring: the labels of the best model and of those that tie with it.

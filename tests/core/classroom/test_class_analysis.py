@@ -98,3 +98,9 @@ def test_those_who_answered_little_get_no_score_and_move_nobody():
 def test_typed_statements_have_limits(lines, message):
     with pytest.raises(InputError, match=message):
         typed("", lines, "slider")
+
+
+def test_a_question_that_few_have_reached_waits_for_more_answers():
+    _, sheet = simulated(PILES, 60)
+    sheet.answers[3:, 5] = sheet.answers[20:, 4] = np.nan
+    assert [item.question for item in fitted(sheet).scales["slider"].items] == [0, 1, 2, 3, 4]
