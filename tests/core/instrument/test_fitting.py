@@ -39,8 +39,11 @@ def test_scores_and_estimates_agree_with_dense_quadrature(model, traits, persons
     rng = np.random.default_rng(seeded(0))
     responses = draw(model, alike(traits, 0.6), persons, rng, missing=0.05).responses
     fitted = fit(responses, **options(model))
+    scores = fitted.instrument.scores(responses)
+    # A small sample can give an item almost no noise, and the reference must resolve that too.
+    spacing = min(spacing, 1.5 * np.nanmin(scores.sds))
     exact = by_quadrature(fitted.instrument.model, fitted.instrument.codes(responses), spacing)
-    assert_scores_agree(fitted.instrument.scores(responses), exact.means, exact.sds)
+    assert_scores_agree(scores, exact.means, exact.sds)
     assert fitted.solution.log_likelihood == pytest.approx(exact.log_likelihood, abs=persons / 500)
     assert exact_step(fitted, responses, exact, **options(model)).max() < 0.1
 
