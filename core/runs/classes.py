@@ -15,7 +15,7 @@ from core.classroom.rehearsal import simulate
 from core.errors import InputError
 from core.runs.analyses import NotFoundError
 from core.runs.live_class import MOST_STUDENTS, LiveClass
-from core.runs.store import DiskFullError, new_id
+from core.runs.store import new_id
 from core.runs.uploads import Uploads
 from core.runs.visitor import MINE, Visitor
 
@@ -149,9 +149,7 @@ class Classes:
             records.execute("DELETE FROM students WHERE class = ?", (key,))
             records.execute("DELETE FROM classes WHERE id = ?", (key,))
         store.discard()
-        # The write-ahead log would keep the questions and the answers.
-        with suppress(DiskFullError):
-            store.query("PRAGMA wal_checkpoint(TRUNCATE)")
+        store.empty_log()
 
 
 def _new_code(records: sqlite3.Connection) -> str:

@@ -260,6 +260,9 @@ class Store:
                 remove(self.uploads / unused["id"])
             removed = records.total_changes
         if removed:
-            # The write-ahead log would keep the names of the files and their columns.
-            with suppress(DiskFullError):
-                self.query("PRAGMA wal_checkpoint(TRUNCATE)")
+            self.empty_log()
+
+    def empty_log(self) -> None:
+        """The write-ahead log would keep what was deleted: names, questions and answers."""
+        with suppress(DiskFullError):
+            self.query("PRAGMA wal_checkpoint(TRUNCATE)")
